@@ -1,0 +1,1 @@
+"""The firmware: one polled loop, and a driver for each chip."""

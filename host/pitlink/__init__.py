@@ -1,0 +1,1 @@
+"""A bridge between ESP32 cockpit panels and flight simulators."""

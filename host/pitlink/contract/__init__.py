@@ -1,0 +1,1 @@
+"""The small types through which boards, wiring, sims and fronts meet."""

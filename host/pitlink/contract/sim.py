@@ -1,0 +1,111 @@
+"""The one interface behind which every sim stands."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from pitlink.contract.actions import Action, Target, Value
+from pitlink.contract.notices import Notice
+
+
+class Verb(BaseModel, ABC):
+    """An action that only one sim has, as the keys that it adds to a binding's table."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @abstractmethod
+    def target(self) -> Target: ...
+
+    def caution(self) -> str | None:
+        """What `check` should tell someone who got this board file from a stranger."""
+        return None
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a board file names things in one sim. It does no I/O.
+
+    `reading` and `target` raise ValueError, with cause and remedy, for a name that cannot be right.
+    """
+
+    name: str
+    """The key in a board file, and the flag of `pitlink run`."""
+    title: str
+    default_port: int
+    reading: Callable[[str], str]
+    """Checks the name of a value and returns its normal form."""
+    target: Callable[[str], Target]
+    verbs: Mapping[str, type[Verb]] = field(default_factory=dict)
+    """By the key that chooses the verb."""
+
+
+class Phase(StrEnum):
+    AWAY = "away"
+    LOADING = "loading"
+    STALLED = "stalled"
+    REPLAY = "replay"
+    PAUSED = "paused"
+    RUNNING = "running"
+
+    @property
+    def takes_input(self) -> bool:
+        return self in (Phase.PAUSED, Phase.RUNNING)
+
+
+@dataclass(frozen=True, slots=True)
+class SimState:
+    """Sent on every change. Before the first state of a flight that takes input, a sim has sent
+    the readings that are watched and knows `parked`, because that state starts the sync."""
+
+    phase: Phase = Phase.AWAY
+    flight: int = 0
+    """Changes when the sim is joined, starts, resets or repositions. A stall leaves it alone."""
+    parked: bool | None = None
+    """On the ground, still, engines stopped. None if the sim does not say."""
+    aircraft: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Readings:
+    """Sent as values change, and at least ten times a second while the sim answers."""
+
+    changed: Mapping[str, Value | None]
+    """By normal name. None means no data."""
+    as_of: float
+    """A `time.monotonic()` at or after which the sim held every watched value as now reported:
+    for a polled sim, when the poll that this answers was sent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    """What a target turned out to be in the running aircraft. Its readback is then reported too."""
+
+    declared: Target
+    actual: Target
+
+
+SimEvent = SimState | Readings | Described | Notice
+
+
+class Sim(ABC):
+    """A client for one sim. All calls come from the event loop, and only `run` waits."""
+
+    dialect: ClassVar[Dialect]
+    label: str
+    """Which sim and where, for the user."""
+
+    @abstractmethod
+    async def run(self, emit: Callable[[SimEvent], None]) -> None:
+        """Connect, and reconnect, until cancelled. Deliver what was sent before giving way."""
+
+    @abstractmethod
+    def watch(self, readings: Set[str], targets: Set[Target]) -> None:
+        """Replace what is in use. Works at any time; a new reading gets a first value."""
+
+    @abstractmethod
+    def send(self, actions: Sequence[Action]) -> None:
+        """Send at once and in order. While the sim takes no input, actions are dropped."""

@@ -1,0 +1,88 @@
+"""What every kind of control or chip has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from pitlink.parts.layout import Layout
+from pitlink.parts.pins import PinUse
+
+Key = tuple[str | int, ...]
+
+
+class Table(BaseModel):
+    """A table in a board file. A key that nothing reads is an error."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=False,
+    )
+
+
+class Part(Table, ABC):
+    kind: ClassVar[str]
+    """A control's table, as in `[switch.NAME]`, or a chip's `type`."""
+
+    name: str
+
+    def pin_uses(self) -> Iterator[PinUse]:
+        return iter(())
+
+    def faults(self, chips: Mapping[str, "Chip"]) -> Iterator[tuple[Key, str]]:
+        """What cannot work with the chips that the board has, each with the key to blame."""
+        return iter(())
+
+    @abstractmethod
+    def attach(self, layout: Layout) -> None:
+        """Add this part's devices, and its reader or painter, to a board's layout."""
+
+
+class Chip(Part):
+    pass
+
+
+class Control(Part):
+    """A part that is wired to a sim."""
+
+
+class Motion(StrEnum):
+    """What an input physically does, which decides how it acts on a sim."""
+
+    LATCHING = "latching"
+    MOMENTARY = "momentary"
+    ROTARY = "rotary"
+    SLIDING = "sliding"
+
+
+class Input(Control):
+    motion: ClassVar[Motion]
+
+    sync: bool = True
+
+    @property
+    def position_count(self) -> int:
+        """How many places a latching or momentary input can stand in."""
+        return 2
+
+    @property
+    def sprung(self) -> frozenset[int]:
+        """The positions that it leaves by itself when let go."""
+        return frozenset()
+
+
+class Shows(StrEnum):
+    """What wiring puts in an output's `Look.value`."""
+
+    LEVEL = "level"
+    TEXT = "text"
+    NUMBER = "number"
+
+
+class Output(Control):
+    shows: ClassVar[Shows]

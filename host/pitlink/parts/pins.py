@@ -1,0 +1,53 @@
+"""The one pin notation, and the roles that a part can give a pin."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, NamedTuple
+
+from pydantic import PlainValidator
+
+
+class PinRef(NamedTuple):
+    number: int
+    chip: str | None = None
+    """The expander that it is on, or None for the board's own GPIO."""
+
+    def __str__(self) -> str:
+        return f"{self.chip}.{self.number}" if self.chip else f"GPIO{self.number}"
+
+
+_PIN = re.compile(r"(?:(?P<chip>[\w-]+)\.|(?:GP)?IO ?|GP|D)?(?P<number>\d{1,4})", re.I | re.A)
+
+
+def _parse_pin(written: object) -> PinRef:
+    if isinstance(written, PinRef):
+        return written
+    found = _PIN.fullmatch(str(written).strip()) if type(written) in (int, str) else None
+    if not found:
+        raise ValueError(f'{written!r} is not a pin. Write 13, "GPIO13" or, on a chip, "left.3"')
+    return PinRef(int(found["number"]), found["chip"])
+
+
+Pin = Annotated[PinRef, PlainValidator(_parse_pin, json_schema_input_type=int | str)]
+
+
+class Role(StrEnum):
+    CONTACT = "contact"  # an input that needs a pull-up
+    ANALOG = "analog"
+    OUTPUT = "output"
+    PWM = "pwm"
+
+    @property
+    def drives(self) -> bool:
+        return self in (Role.OUTPUT, Role.PWM)
+
+
+@dataclass(frozen=True, slots=True)
+class PinUse:
+    pin: PinRef
+    role: Role
+    key: tuple[str | int, ...]
+    """Where it is written within the part's table, such as ("pins", "clk")."""
+    bus_line: str | None = None
+    """Parts that name the same line of a bus, such as "clk", may share the pin."""
