@@ -1,8 +1,46 @@
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
 settings.register_profile("pitlink", derandomize=True, deadline=None, database=None)
 settings.load_profile("pitlink")
+
+ROOT = Path(__file__).parents[1]
+# Where `make test` puts MicroPython, and where Debian puts FlightGear.
+os.environ["PATH"] = os.pathsep.join(
+    [os.environ["PATH"], str(ROOT / ".tools/micropython/bin"), "/usr/games"]
+)
+
+# A lane is a marker, and the programs that its tests need.
+LANES = {"micropython": ["micropython"], "flightgear": ["fgfs", "Xvfb", "dbus-run-session"]}
+
+
+def missing_programs(lane):
+    return [program for program in LANES[lane] if not shutil.which(program)]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-lanes", action="store_true", help="fail where a lane would be skipped")
+
+
+def pytest_collection_modifyitems(config, items):
+    for lane in LANES:
+        if missing := missing_programs(lane):
+            reason = f"the {lane} lane needs {', '.join(missing)}"
+            if config.getoption("--all-lanes"):
+                raise pytest.UsageError(reason)
+            for item in items:
+                if item.get_closest_marker(lane):
+                    item.add_marker(pytest.mark.skip(reason))
+
+
+def pytest_terminal_summary(terminalreporter):
+    for lane in LANES:
+        if missing := missing_programs(lane):
+            terminalreporter.write_line(f"Skipped lane: {lane} (not found: {', '.join(missing)})")
 
 
 @pytest.fixture(autouse=True)
