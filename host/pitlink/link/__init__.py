@@ -1,0 +1,1 @@
+"""Serial ports, discovery, flashing, and a connection for each board."""

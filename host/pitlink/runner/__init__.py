@@ -1,0 +1,1 @@
+"""The firmware in a child process, over virtual chips."""
