@@ -1,0 +1,1 @@
+"""FlightGear, through the web server that `--httpd` starts."""

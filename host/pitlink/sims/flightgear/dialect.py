@@ -1,0 +1,15 @@
+"""How a board file names things in FlightGear."""
+
+from pitlink.contract.sim import Dialect
+from pitlink.sims.flightgear.paths import normal_path
+from pitlink.sims.flightgear.targets import property_target
+from pitlink.sims.flightgear.verbs import CommandVerb, ControlVerb, NasalVerb
+
+DIALECT = Dialect(
+    name="flightgear",
+    title="FlightGear",
+    default_port=5400,
+    reading=normal_path,
+    target=property_target,
+    verbs={"control": ControlVerb, "command": CommandVerb, "nasal": NasalVerb},
+)

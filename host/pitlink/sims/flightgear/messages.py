@@ -1,0 +1,43 @@
+"""What is said to FlightGear's websocket. Every name and path is checked on its way out."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pitlink.sims.flightgear.paths import normal_path, split_step
+
+MAX_NESTING = 24
+_NAMES_A_PROPERTY = re.compile(r"property|.*-prop(erty)?")
+
+
+def about(verb: str, path: str) -> str:
+    """`get`, `addListener` or `removeListener`."""
+    return json.dumps({"command": verb, "node": normal_path(path)})
+
+
+def command(name: str, args: Mapping[str, Any]) -> str:
+    return json.dumps({"command": "exec", "fgcommand": name, "children": _children(args, 0)})
+
+
+def _children(args: Mapping[str, Any], depth: int) -> list[dict[str, Any]]:
+    if depth > MAX_NESTING:
+        raise ValueError(f"arguments nest at most {MAX_NESTING} deep")
+    children = []
+    for key, given in args.items():
+        name, first = split_step(key)
+        for index, value in enumerate(given if isinstance(given, list) else [given], first):
+            child: dict[str, Any] = {"name": name, "index": index}
+            if isinstance(value, Mapping):
+                child["children"] = _children(value, depth + 1)
+            elif _NAMES_A_PROPERTY.fullmatch(name):
+                child["value"] = normal_path(str(value))
+            elif isinstance(value, str) or (
+                isinstance(value, int | float) and math.isfinite(value)
+            ):
+                child["value"] = value
+            else:
+                raise ValueError(f"{key} must be text, a finite number, true, false or a table")
+            children.append(child)
+    return children

@@ -1,0 +1,27 @@
+"""A property as something to act on."""
+
+import re
+
+from pitlink.contract.actions import Target, Way
+from pitlink.sims.flightgear.paths import normal_path
+
+SETTLE = 0.25
+"""Seconds for an action to show: a few frames, even at a poor frame rate."""
+
+_GEAR_DOWN = re.compile(r"gear[-_]down", re.IGNORECASE)
+
+
+def means_gear_down(path: str) -> bool:
+    return bool(_GEAR_DOWN.search(path.rpartition("/")[2]))
+
+
+def property_target(name: str) -> Target:
+    path = normal_path(name)
+    return Target(
+        path,
+        frozenset({Way.SET}),
+        readback=path,
+        computes=True,
+        settle=SETTLE,
+        is_gear=means_gear_down(path),
+    )
