@@ -1,0 +1,126 @@
+"""What a connection tells of its board."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Hello:
+    """A connection has begun. The board drives no pin until it is configured."""
+
+    name: str
+    mcu: str
+    """As in a board file, such as "esp32s3"."""
+    unique_id: str
+    firmware: str
+    micropython: str
+
+
+@dataclass(frozen=True, slots=True)
+class Incompatible:
+    """The firmware speaks another version of the protocol, so it needs flashing."""
+
+    protocol: int
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The board runs the latest configuration, and these are its inputs by pin number."""
+
+    values: Mapping[int, int]
+    """Without the pins of a missing chip, which follow as `PinValue` when it is back."""
+
+
+@dataclass(frozen=True, slots=True)
+class PinValue:
+    pin: int
+    value: int
+    """A contact: 1 while closed to ground. An analog pin: 0 to 4095."""
+
+
+@dataclass(frozen=True, slots=True)
+class RawValue:
+    """An analog pin's unfiltered reading, sent while `watch_raw` is on."""
+
+    pin: int
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class Detents:
+    pin: int
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class ChipMissing:
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class ChipBack:
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    """The board's loop since the last request."""
+
+    mean_pass_us: int
+    longest_pass_us: int
+    free_heap: int
+
+
+@dataclass(frozen=True, slots=True)
+class FirmwareError:
+    """The firmware raised this and dropped its configuration. `Lost` follows."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A line that is no frame, such as boot text, in printable ASCII."""
+
+    text: str
+
+    @property
+    def is_repl(self) -> bool:
+        """MicroPython is there, and no program is running."""
+        return self.text.startswith((">>>", "raw REPL"))
+
+
+@dataclass(frozen=True, slots=True)
+class Lost:
+    """The connection that `Hello` began is over. A new one is sought without being asked for."""
+
+    reason: str
+
+
+Event = (
+    Hello
+    | Incompatible
+    | Snapshot
+    | PinValue
+    | RawValue
+    | Detents
+    | ChipMissing
+    | ChipBack
+    | Stats
+    | FirmwareError
+    | Text
+    | Lost
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """Counted since the port was opened."""
+
+    bytes_in: int = 0
+    bytes_out: int = 0
+    bad_frames: int = 0
+    resends: int = 0
+    connections: int = 0
+    round_trip: float | None = None
+    """Seconds from the latest frame that was sent only once to its acknowledgement."""
