@@ -1,0 +1,89 @@
+"""Pins that cannot do what a board file asks of them. The firmware would accept many of these."""
+
+from collections.abc import Iterable, Iterator, Set
+
+from pitlink.config.esp32 import MCUS, Mcu, Strap
+from pitlink.contract.notices import Severity
+from pitlink.parts.base import Input, Key, Motion, Part
+from pitlink.parts.pins import PinRef, PinUse, Role
+
+_MOST_SUGGESTED = 8
+
+
+def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str, Severity]]:
+    """An error cannot work, or can stop the board booting. A warning depends on the module."""
+    chip = MCUS[mcu]
+    uses = [(part, use) for part in parts for use in part.pin_uses()]
+    taken = {use.pin.number for _, use in uses if use.pin.chip is None}
+    first_users: dict[PinRef, tuple[Part, PinUse]] = {}
+    pwm_channels = 0
+    for part, use in uses:
+        owner, first = first_users.setdefault(use.pin, (part, use))
+        if first is not use:
+            if use.bus_line is None or use.bus_line != first.bus_line:
+                remedy = "Give each its own pin" if use.pin.chip else _move(chip, use.role, taken)
+                text = f"{use.pin} is used twice: `{owner.name}` already has it. {remedy}"
+                yield part, use.key, text, Severity.ERROR
+        elif use.pin.chip is None:
+            if objection := _objection(chip, part, use):
+                cause, severity = objection
+                yield part, use.key, f"{use.pin} {cause}. {_move(chip, use.role, taken)}", severity
+            pwm_channels += use.role is Role.PWM
+            if use.role is Role.PWM and pwm_channels > chip.pwm_channels:
+                text = (
+                    f"too many PWM channels: this is number {pwm_channels}, and the {chip.title} "
+                    f"has {chip.pwm_channels}. Dim fewer lamps, or move some to another board"
+                )
+                yield part, use.key, text, Severity.ERROR
+
+
+def _objection(chip: Mcu, part: Part, use: PinUse) -> tuple[str, Severity] | None:
+    if cause := _why_unusable(chip, use.pin.number, use.role):
+        return cause, Severity.ERROR
+    if strap := chip.strapping.get(use.pin.number):
+        severity = Severity.ERROR if _can_stop_boot(strap, part, use) else Severity.WARNING
+        return f"is a strapping pin: {strap.effect}", severity
+    if doubt := chip.doubtful.get(use.pin.number):
+        return doubt, Severity.WARNING
+    return None
+
+
+def _why_unusable(chip: Mcu, number: int, role: Role) -> str | None:
+    if number not in chip.pins:
+        return f"does not exist on the {chip.title}"
+    if number in chip.flash:
+        return f"is wired to the {chip.title}'s flash memory, and using it crashes the board"
+    if number in chip.usb:
+        return f"is one of the {chip.title}'s USB lines, which carry the link to the PC"
+    if number in chip.uart0:
+        return "belongs to UART0, the serial port that carries the link to the PC"
+    if role is Role.ANALOG and number not in chip.adc:
+        return f"has no ADC on the {chip.title}, so it cannot read an analog voltage"
+    if role.drives and number in chip.input_only:
+        return "is input-only, so it cannot drive anything"
+    if role is Role.CONTACT and number in chip.input_only:
+        return "has no pull-up, so an open contact would float and read at random"
+    return None
+
+
+def _can_stop_boot(strap: Strap, part: Part, use: PinUse) -> bool:
+    """Whether the part, left alone, may hold the pin at the level that stops the board."""
+    if strap.boots_at is None:
+        return False
+    if use.role is Role.ANALOG:
+        return True
+    motion = part.motion if isinstance(part, Input) else None
+    if strap.boots_at:
+        return use.role is Role.CONTACT and motion is not Motion.MOMENTARY
+    # Encoder and chip modules carry pull-ups, and an inverted lamp hangs from 3.3 V.
+    inverted_lamp = use.role.drives and getattr(part, "invert", False)
+    return motion is Motion.ROTARY or use.bus_line is not None or inverted_lamp
+
+
+def _move(chip: Mcu, role: Role, taken: Set[int]) -> str:
+    suitable = chip.safe
+    if role is Role.ANALOG:
+        suitable = (suitable | chip.input_only.difference(chip.doubtful)) & chip.adc
+    if free := sorted(suitable - taken)[:_MOST_SUGGESTED]:
+        return f"Use a free safe pin: {', '.join(map(str, free))}"
+    return "No safe pin is free for it: add an expander or another board"

@@ -1,0 +1,57 @@
+"""The files that make a board with MicroPython into a pitlink board."""
+
+import hashlib
+import importlib.metadata
+import importlib.util
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import mpy_cross
+
+from pitlink.home import home
+
+PACKAGES = ("pitwire", "pitboard")
+MAIN_PATH = "/main.py"
+NAME_PATH = "/pitlink.name"
+MAIN = b"import pitboard.main\npitboard.main.run()\n"
+
+
+class CompileError(Exception):
+    pass
+
+
+def board_files(name: str) -> dict[str, bytes]:
+    """Contents by path on the board. `main.py`, which starts the rest, comes last."""
+    files = {}
+    for package in PACKAGES:
+        spec = importlib.util.find_spec(package)
+        assert spec and spec.origin
+        folder = Path(spec.origin).parent
+        for source in sorted(folder.rglob("*.py")):
+            module = source.relative_to(folder.parent).as_posix()
+            files[f"/lib/{module.removesuffix('.py')}.mpy"] = _compiled(module, source.read_bytes())
+    return files | {NAME_PATH: name.encode(), MAIN_PATH: MAIN}
+
+
+@cache
+def _compiler_version() -> str:
+    return importlib.metadata.version("mpy-cross")
+
+
+@cache
+def _compiled(module: str, source: bytes) -> bytes:
+    key = hashlib.sha256(f"{_compiler_version()} {module} ".encode() + source).hexdigest()
+    cached = home() / "cache" / "mpy-1" / f"{key}.mpy"
+    if not cached.exists():
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
+            text, code = Path(scratch, "module.py"), Path(scratch, "module.mpy")
+            text.write_bytes(source)
+            compiler = mpy_cross.run("-s", module, "-o", code, text, stderr=subprocess.PIPE)
+            complaint = compiler.communicate()[1].decode(errors="replace")
+            if compiler.returncode:
+                raise CompileError(f"mpy-cross could not compile {module}: {complaint}")
+            code.replace(cached)
+    return cached.read_bytes()
