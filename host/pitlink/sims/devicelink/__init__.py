@@ -1,0 +1,1 @@
+"""IL-2 Sturmovik 1946, over its DeviceLink interface."""
