@@ -1,5 +1,6 @@
 """What each ESP32's pins can do, under MicroPython's generic builds."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -127,3 +128,12 @@ MCUS: dict[str, Mcu] = {
         doubtful=dict.fromkeys((10, 11, 14), "exists in only one of the chip's two packages"),
     ),
 }
+
+
+def mcu_of(machine: str) -> str:
+    """A board file's name for the chip in MicroPython's "Generic ESP32S3 module with ESP32S3"."""
+    chip = machine.rpartition(" with ")[2].lower().replace("-", "")
+    # Builds for the first ESP32 add a variant, as in ESP32-D2WD and ESP32-UNICORE.
+    if family := re.match(r"esp32(?:[schp]\d+)?", chip):
+        return family[0]
+    return chip
