@@ -1,0 +1,54 @@
+"""Orders that are sent again until the game is known to have run them last."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pitlink.contract.actions import Action, Hold, Target
+from pitlink.sims.devicelink.dialect import LONGEST_DELAY
+from pitlink.sims.devicelink.orders import bears_repeating
+
+_INTERVAL = 0.05
+_AT_ONCE = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    action: Action
+    entries: str
+    conclusive_from: float
+    """Until then an earlier order, such as the press before a release, may still overtake it."""
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self.held: dict[str, Target] = {}
+        self._repeats: dict[str, Repeat] = {}
+        self._repeated = -math.inf
+
+    def __bool__(self) -> bool:
+        return bool(self._repeats)
+
+    def sent(self, action: Action, entries: str, now: float) -> None:
+        name = action.target.name
+        self._repeats.pop(name, None)
+        self.held.pop(name, None)
+        if bears_repeating(action):
+            self._repeats[name] = Repeat(action, entries, now + LONGEST_DELAY)
+        elif isinstance(action, Hold):
+            self.held[name] = action.target
+
+    def due(self, now: float) -> list[Repeat]:
+        if not self._repeats or now < self._repeated + _INTERVAL:
+            return []
+        self._repeated = now
+        return list(self._repeats.values())[:_AT_ONCE]
+
+    def arrived(self, repeats: Sequence[Repeat], sent: float) -> None:
+        for repeat in repeats:
+            name = repeat.action.target.name
+            if self._repeats.get(name) is repeat and sent >= repeat.conclusive_from:
+                del self._repeats[name]
+
+    def keep_only_releases(self) -> None:
+        self._repeats = {n: r for n, r in self._repeats.items() if isinstance(r.action, Hold)}
