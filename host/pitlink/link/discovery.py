@@ -1,0 +1,90 @@
+"""Keeps a station on every port that may be opened: those named, and known boards'."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from pitlink.contract.notices import Severity
+from pitlink.link import known
+from pitlink.link.connection_events import Event, Hello
+from pitlink.link.ports import canonical
+from pitlink.link.station import Station, outdated
+from pitlink.link.telling import Teller
+from pitlink.link.troubles import PortError, Trouble
+
+_SCAN_PERIOD = 1.0
+_RETRY_PERIOD = 0.25
+
+
+class Discovery:
+    def __init__(
+        self,
+        named: Sequence[str],
+        teller: Teller,
+        on_event: Callable[[Station, Event], None],
+        on_closed: Callable[[Station], None],
+    ) -> None:
+        self.stations: dict[str, Station] = {}
+        self.troubles: dict[str, str] = {}
+        """In a few words, by port."""
+        self._named = list({canonical(port): port for port in named}.values())
+        self._known: set[str] = set()
+        self._teller = teller
+        self._on_event = on_event
+        self._on_closed = on_closed
+
+    async def run(self, board_wanted: Callable[[], bool]) -> None:
+        """Until cancelled. Listing ports takes time, so it rests while no board is wanted."""
+        serving: dict[str, asyncio.Task[None]] = {}
+        async with asyncio.TaskGroup() as tasks:
+            for port in self._named:
+                tasks.create_task(self._serve(port))
+            while True:
+                if board_wanted():
+                    await self._scan()
+                for port in self._known:
+                    if port not in serving or serving[port].done():
+                        serving[port] = tasks.create_task(self._serve(port))
+                await asyncio.sleep(_SCAN_PERIOD)
+
+    async def _scan(self) -> None:
+        survey = await asyncio.to_thread(known.survey, self._named)
+        self._known = set(survey.known)
+        if survey.complaint:
+            self._teller.tell("known boards", survey.complaint)
+        for usb in survey.left_alone:
+            self._teller.tell(usb.device, known.left_alone_text(usb), Severity.INFO)
+        if not (self._named or survey.known or survey.left_alone):
+            text = "no board is plugged in. Plug one in, or give its port with --port"
+            self._teller.tell("known boards", text, Severity.INFO)
+
+    async def _serve(self, port: str) -> None:
+        before = None
+        while port in self._named or port in self._known:
+            station = self.stations[port] = Station(port, self._report)
+            try:
+                error = await station.serve()
+            finally:
+                del self.stations[port]
+            self._on_closed(station)
+            # A port that has just appeared is often busy or forbidden for a moment.
+            if error.trouble is before and (port in self._named or before is not Trouble.ABSENT):
+                self._report(station, error)
+            before = error.trouble
+            await asyncio.sleep(_RETRY_PERIOD)
+        self.troubles.pop(port, None)
+
+    def _report(self, station: Station, event: Event | PortError) -> None:
+        port = station.port
+        if isinstance(event, PortError):
+            self.troubles[port] = f"{port}: {event.state}"
+            waiting = event.trouble is Trouble.ABSENT
+            self._teller.tell(port, str(event), Severity.WARNING if waiting else Severity.ERROR)
+            return
+        if isinstance(event, Hello):
+            self.troubles.pop(port, None)
+            self._teller.forget(port)
+            if old := outdated(port, event):
+                self._teller.tell(event.name, str(old))
+            if port in self._named:
+                asyncio.get_running_loop().run_in_executor(None, known.remember, port, event.name)
+        self._on_event(station, event)

@@ -1,0 +1,172 @@
+"""All the boards: finds their ports, matches them to their files by name, and carries events."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from pitlink.config.model import Board
+from pitlink.contract.board import BoardEvent, Look
+from pitlink.contract.notices import Severity
+from pitlink.link.connection import Connection
+from pitlink.link.connection_events import Event, Hello, Stats
+from pitlink.link.discovery import Discovery
+from pitlink.link.health import Health
+from pitlink.link.matching import mismatch, shared_name
+from pitlink.link.panel import Panel
+from pitlink.link.station import Station
+from pitlink.link.telling import Teller
+
+# How long a board waits for other ports that have just opened, in case one has the same name.
+_TWIN_WAIT = 0.4
+
+Tap = Callable[[str, Event], None]
+
+
+class Hub:
+    """Every call, and every `emit`, happens on the event loop."""
+
+    def __init__(
+        self, boards: Sequence[Board], ports: Sequence[str], emit: Callable[[BoardEvent], None]
+    ) -> None:
+        self.taps: list[Tap] = []
+        """Each is given a board's name and everything that its connection reports."""
+        self._emit = emit
+        self._teller = Teller(emit)
+        self._discovery = Discovery(ports, self._teller, self._hear, self._closed)
+        self._panels = {board.name: Panel(board, emit) for board in boards}
+        self._attached_at: dict[str, float] = {}
+        self._refusals: dict[str, str] = {}
+
+    async def run(self) -> None:
+        """Serve until cancelled, and leave the panels showing no data."""
+        try:
+            await self._discovery.run(lambda: not all(p.station for p in self._panels.values()))
+        finally:
+            for panel in self._panels.values():
+                panel.detach("pitlink stopped")
+
+    def show(self, board: str, looks: Mapping[str, Look]) -> None:
+        """Change some outputs. They are kept for a board that is away."""
+        if board in self._panels:
+            self._panels[board].show(looks)
+
+    def renew_lease(self) -> None:
+        for name in self._panels:
+            self._command(name, Connection.renew_lease)
+
+    def update(self, boards: Sequence[Board]) -> None:
+        """Take a new set of files."""
+        for name in self._panels.keys() - {board.name for board in boards}:
+            self._panels.pop(name).detach("its file is gone")
+        for board in boards:
+            if board.name in self._panels:
+                self._panels[board.name].replace(board)
+            else:
+                self._panels[board.name] = Panel(board, self._emit)
+        self._match()
+
+    def health(self) -> Mapping[str, Health]:
+        waiting = ", ".join(self._discovery.troubles.values()) or "waiting"
+        return {
+            name: panel.health(self._refusals.get(name, waiting))
+            for name, panel in self._panels.items()
+        }
+
+    def pin_values(self, board: str) -> Mapping[int, int]:
+        """The latest value of each input pin, by `Layout.number`. Empty while the board is away."""
+        controls = self._panels[board].controls
+        return dict(controls.values) if controls else {}
+
+    def raw_values(self, board: str) -> Mapping[int, int]:
+        """The unfiltered readings of analog pins, while `watch_raw` is on."""
+        return dict(self._panels[board].raw_values)
+
+    def watch_raw(self, board: str, on: bool) -> None:
+        self._command(board, lambda connection: connection.watch_raw(on))
+
+    def inject(self, board: str, pin: int, value: int | None) -> None:
+        """Override a pin where the firmware samples it. None ends that."""
+        self._command(board, lambda connection: connection.inject(pin, value))
+
+    async def stats(self, board: str, timeout: float = 2.0) -> Stats:
+        """The board's loop since the last call. Raises TimeoutError if the board is away."""
+        answer: asyncio.Future[Stats] = asyncio.get_running_loop().create_future()
+
+        def tap(name: str, event: Event) -> None:
+            if name == board and isinstance(event, Stats) and not answer.done():
+                answer.set_result(event)
+
+        self.taps.append(tap)
+        try:
+            self._command(board, Connection.request_stats)
+            return await asyncio.wait_for(answer, timeout)
+        finally:
+            self.taps.remove(tap)
+
+    def _command(self, board: str, call: Callable[[Connection], None]) -> None:
+        panel = self._panels[board]
+        if panel.station and panel.station.connected:
+            call(panel.station.connection)
+            panel.station.flush()
+
+    def _hear(self, station: Station, event: Event) -> None:
+        name = station.hello.name if station.hello else ""
+        panel = self._panels.get(name)
+        was_attached = panel and panel.station is station
+        if isinstance(event, Hello):
+            self._match()
+        if panel and panel.station is station:
+            if was_attached:
+                panel.hear(event)
+            for tap in self.taps:
+                tap(name, event)
+
+    def _closed(self, station: Station) -> None:
+        for panel in self._panels.values():
+            if panel.station is station:
+                panel.detach(f"{station.port} is gone")
+        if station.hello:
+            self._teller.forget(f"board on {station.port}")
+        self._match()
+
+    def _match(self) -> None:
+        """Give each panel the one station whose board is its own, or none."""
+        boards = {name: panel.board for name, panel in self._panels.items()}
+        claims: dict[str, list[Station]] = {name: [] for name in boards}
+        self._refusals.clear()
+        wait = 0.0
+        for station in self._discovery.stations.values():
+            if not station.is_open:
+                continue
+            if not station.hello:
+                wait = max(wait, station.began_at + _TWIN_WAIT - time.monotonic())
+            elif refusal := mismatch(station.port, station.hello, boards):
+                self._refuse(station, "wrong chip", refusal)
+            else:
+                claims[station.hello.name].append(station)
+        for name, panel in self._panels.items():
+            chosen = self._choose(panel, claims[name])
+            if panel.station and panel.station is not chosen:
+                panel.detach(self._refusals.get(name, "another board is on its port"))
+            if chosen and not panel.station and not wait:
+                self._attached_at[name] = time.monotonic()
+                panel.attach(chosen)
+        if wait and any(claims[name] and not p.station for name, p in self._panels.items()):
+            asyncio.get_running_loop().call_later(wait, self._match)
+
+    def _choose(self, panel: Panel, claims: Sequence[Station]) -> Station | None:
+        """Twins that come together are both refused. A latecomer does not unseat a live panel."""
+        if len(claims) < 2:
+            return claims[0] if claims else None
+        name = panel.board.name
+        rivals = [station for station in claims if station is not panel.station]
+        late = panel.station in claims and all(r.began_at > self._attached_at[name] for r in rivals)
+        kept = panel.station if late else None
+        text = shared_name(name, [station.port for station in claims], kept.port if kept else None)
+        self._refuse(max(claims, key=lambda station: station.began_at), "name shared", text)
+        return kept
+
+    def _refuse(self, station: Station, state: str, text: str) -> None:
+        assert station.hello
+        self._refusals[station.hello.name] = state
+        self._teller.tell(f"board on {station.port}", text, Severity.ERROR)

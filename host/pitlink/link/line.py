@@ -1,0 +1,115 @@
+"""A serial port for the event loop. Windows cannot poll one, so threads do the waiting."""
+
+import asyncio
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import Callable
+
+import serial
+
+from pitlink.link.ports import BAUD, close_port, open_port
+from pitlink.link.troubles import PortError, Trouble
+
+_READ_TIMEOUT = 0.2
+_CLOSE_TIMEOUT = 2.0
+_LAST_BYTES_TIME = 0.02
+_CHUNK = 256
+_MOST_CHUNKS_WAITING = 16
+_MOST_WRITES_WAITING = 64
+# No board sends faster than its baud rate, so holding a flood to twice that costs a board nothing.
+_BYTES_A_SECOND = 2 * BAUD / 10
+_BURST_TIME = 0.1
+
+
+class Line:
+    """One opening of a port. Both callbacks run on the event loop."""
+
+    def __init__(
+        self, port: str, on_open: Callable[[], None], on_data: Callable[[bytes], None]
+    ) -> None:
+        self._port = port
+        self._on_open = on_open
+        self._on_data = on_data
+        self._loop = asyncio.get_running_loop()
+        self._ended: asyncio.Future[PortError] = self._loop.create_future()
+        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._room = threading.Semaphore(_MOST_CHUNKS_WAITING)
+        self._closing = False
+
+    async def serve(self) -> PortError:
+        """Open the port and read it. The result is why that ended."""
+        threading.Thread(target=self._own_port, name=f"read {self._port}", daemon=True).start()
+        return await asyncio.shield(self._ended)
+
+    def write(self, data: bytes) -> None:
+        """Never waits. What a stuck port cannot take is dropped, as on a noisy line."""
+        if data and self._outbox.qsize() < _MOST_WRITES_WAITING:
+            self._outbox.put(data)
+
+    async def close(self) -> None:
+        """Send what was written, and let go of the port."""
+        self._closing = True
+        await asyncio.wait([self._ended], timeout=_CLOSE_TIMEOUT)
+
+    def _own_port(self) -> None:
+        try:
+            line = open_port(self._port, _READ_TIMEOUT)
+        except PortError as error:
+            self._post(self._ended.set_result, error)
+            return
+        writer = threading.Thread(target=self._write_all, args=(line,), daemon=True)
+        writer.start()
+        try:
+            self._post(self._opened)
+            with contextlib.suppress(OSError):
+                self._read_all(line)
+        finally:
+            self._outbox.put(b"")
+            writer.join(_CLOSE_TIMEOUT)
+            time.sleep(_LAST_BYTES_TIME)
+            close_port(line)
+            self._post(self._ended.set_result, PortError(Trouble.ABSENT, self._port))
+
+    def _read_all(self, line: serial.Serial) -> None:
+        paid_until = 0.0
+        while not self._closing:
+            if not self._room.acquire(timeout=_READ_TIMEOUT):
+                continue
+            data = line.read(1)
+            while data and len(data) < _CHUNK and (waiting := line.in_waiting):
+                data += line.read(min(waiting, _CHUNK - len(data)))
+            if not data:
+                self._room.release()
+                continue
+            self._post(self._deliver, data)
+            now = time.monotonic()
+            paid_until = max(paid_until, now - _BURST_TIME) + len(data) / _BYTES_A_SECOND
+            if paid_until > now:
+                time.sleep(paid_until - now)
+
+    def _write_all(self, line: serial.Serial) -> None:
+        while data := self._outbox.get():
+            try:
+                line.write(data)
+            except serial.SerialTimeoutException:
+                with contextlib.suppress(Exception):  # termios has an error class of its own
+                    line.reset_output_buffer()
+            except OSError:
+                self._closing = True
+
+    def _post(self, callback: Callable[..., None], *args: object) -> None:
+        try:
+            self._loop.call_soon_threadsafe(callback, *args)
+        except RuntimeError:  # the loop has closed
+            self._closing = True
+
+    def _opened(self) -> None:
+        if not self._closing:
+            self._on_open()
+
+    def _deliver(self, data: bytes) -> None:
+        self._room.release()
+        if not self._closing:
+            self._on_data(data)

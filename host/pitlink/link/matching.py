@@ -1,0 +1,31 @@
+"""Whether the board that answered is the one that a file describes."""
+
+from collections.abc import Mapping, Sequence
+
+from pitlink.config.model import Board
+from pitlink.link.connection_events import Hello
+
+
+def mismatch(port: str, hello: Hello, boards: Mapping[str, Board]) -> str | None:
+    """Why a board must not be configured, with the remedy."""
+    board = boards.get(hello.name)
+    if board is None:
+        names = ", ".join(f"`{name}`" for name in boards)
+        return (
+            f"the board on {port} is named {hello.name!a}, not {names}, so it is not configured. "
+            f"Give its own file too, or rename it with `pitlink flash FILE --port {port}`"
+        )
+    if board.mcu != hello.mcu:
+        return (
+            f"the board `{board.name}` on {port} has the chip {hello.mcu!a}, and {board.path} is "
+            f"for an {board.mcu}, so it is not configured. Correct the file's `chip` and its pins"
+        )
+    return None
+
+
+def shared_name(name: str, ports: Sequence[str], kept: str | None = None) -> str:
+    outcome = f"Only the one that was already on {kept} is" if kept else "None of them is"
+    return (
+        f"the boards on {' and '.join(sorted(ports))} share the name `{name}`. {outcome} "
+        "configured. Unplug one, or flash it from a file with another name"
+    )

@@ -1,0 +1,134 @@
+"""One board file, and what is known of its board, whether that is there or away."""
+
+from collections.abc import Callable, Mapping
+
+from pitlink.config.model import Board
+from pitlink.contract.board import BoardEvent, BoardJoined, BoardLost, Look, Turned
+from pitlink.contract.notices import Notice, Severity
+from pitlink.link import connection_events as heard
+from pitlink.link.controls import Controls
+from pitlink.link.health import Health
+from pitlink.link.station import Station
+
+
+class Panel:
+    def __init__(self, board: Board, emit: Callable[[BoardEvent], None]) -> None:
+        self.board = board
+        self.station: Station | None = None
+        self.controls: Controls | None = None
+        """Set while the board runs this file's configuration."""
+        self.raw_values: dict[int, int] = {}
+        self._emit = emit
+        self._looks: dict[str, Look] = {}
+        self._memory = board.layout.idle_memory()
+        self._joined = False
+        self._missing_chips: set[str] = set()
+        self._errors_told: set[str] = set()
+
+    def health(self, state_if_away: str) -> Health:
+        if not self.station:
+            return Health(state_if_away)
+        live = self.controls is not None
+        state = "live" if live else "configuring" if self.station.connected else "not answering"
+        counters = self.station.connection.health
+        return Health(state, live, self.station.port, counters, frozenset(self._missing_chips))
+
+    def attach(self, station: Station) -> None:
+        self.station = station
+        self._configure()
+
+    def detach(self, reason: str) -> None:
+        """Leave the board, if it is still there, driving no pin."""
+        station, self.station = self.station, None
+        if station and station.connected:
+            station.connection.configure((), b"")
+            station.flush()
+        self._lose(reason)
+
+    def show(self, looks: Mapping[str, Look]) -> None:
+        painters = self.board.layout.painters
+        for name, look in looks.items():
+            if name in painters:
+                self._looks[name] = look
+                painters[name](self._memory, look)
+        if self.station and self.station.connected:
+            self.station.connection.show(self._memory)
+            self.station.flush()
+
+    def replace(self, board: Board) -> None:
+        """Take a new version of the file, disturbing the board no more than that needs."""
+        old, self.board = self.board, board
+        looks = {
+            name: look
+            for name, look in self._looks.items()
+            if type(board.controls.get(name)) is type(old.controls[name])
+        }
+        self._looks, self._memory = {}, board.layout.idle_memory()
+        if board.mcu != old.mcu:
+            self.detach("its file now names another chip")
+        elif (board.layout.devices, self._memory) != (old.layout.devices, old.layout.idle_memory()):
+            self._configure()
+        elif self.controls and (board.chips, board.controls) != (old.chips, old.controls):
+            before = self.controls.positions
+            if self._read_controls(self.controls.values).positions != before:
+                self._join()
+        self.show(looks)
+
+    def hear(self, event: heard.Event) -> None:
+        name = self.board.name
+        match event:
+            case heard.PinValue(pin, value) if self.controls:
+                self.controls.set_pin(pin, value)
+            case heard.Detents(pin, count) if self.controls and pin in self.board.layout.knobs:
+                self._emit(Turned(name, self.board.layout.knobs[pin], count))
+            case heard.RawValue(pin, value):
+                self.raw_values[pin] = value
+            case heard.Hello():
+                self._configure()
+            case heard.Snapshot(values):
+                self._read_controls(values)
+                self._join()
+            case heard.Lost(reason):
+                self._lose(reason)
+            case heard.ChipMissing(chip) if chip not in self._missing_chips:
+                self._missing_chips.add(chip)
+                text = f"{name}: chip `{chip}` does not answer. Check its power, wires and address"
+                self._emit(Notice(text))
+                if self.controls:
+                    self.controls.lose_chip(chip)
+            case heard.ChipBack(chip) if chip in self._missing_chips:
+                self._missing_chips.remove(chip)
+                self._emit(Notice(f"{name}: chip `{chip}` answers again", Severity.INFO))
+            case heard.FirmwareError(text) if text not in self._errors_told:
+                self._errors_told = {text}
+                self._emit(Notice(f"{name}: the firmware failed: {text}", Severity.ERROR))
+
+    def _configure(self) -> None:
+        self._drop_controls()
+        self._missing_chips.clear()
+        if self.station and self.station.connected:
+            layout = self.board.layout
+            self.station.connection.configure(layout.devices, layout.idle_memory())
+            self.show({})
+
+    def _read_controls(self, values: Mapping[int, int]) -> Controls:
+        self._drop_controls()
+        self.controls = Controls(self.board, values, self._emit)
+        return self.controls
+
+    def _drop_controls(self) -> None:
+        if self.controls:
+            self.controls.stop()
+        self.controls = None
+
+    def _join(self) -> None:
+        assert self.station and self.controls
+        self._joined = True
+        self._emit(BoardJoined(self.board.name, self.station.port, dict(self.controls.positions)))
+
+    def _lose(self, reason: str) -> None:
+        self._drop_controls()
+        self.raw_values.clear()
+        if self._joined:
+            self._joined = False
+            self._emit(BoardLost(self.board.name, reason))

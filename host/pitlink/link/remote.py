@@ -1,0 +1,145 @@
+"""A board's MicroPython and its files, through mpremote."""
+
+import base64
+import contextlib
+import io
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mpremote.transport import TransportError, TransportExecError
+from mpremote.transport_serial import SerialTransport
+
+from pitlink.link.ports import close_port, open_port
+from pitlink.link.troubles import PortError, Trouble
+
+_READ_TIMEOUT = 10
+# A Ctrl-C can be lost in a callback or spent on a half-sent command, and opening may reset a board.
+_PATIENCES = (2, 5)
+_CHUNK = 1536
+_SCRATCH = "/pitlink.part"
+
+_HELPERS = """
+import binascii, hashlib, os, sys
+def digests(path, found):
+    try:
+        folder = os.stat(path)[0] & 0x4000
+    except OSError:
+        return found
+    if folder:
+        for name in os.listdir(path):
+            digests(path + '/' + name, found)
+    else:
+        sha = hashlib.sha256()
+        with open(path, 'rb') as f:
+            while True:
+                block = f.read(512)
+                if not block:
+                    break
+                sha.update(block)
+        found[path] = binascii.hexlify(sha.digest()).decode()
+    return found
+def put(path, mode, text):
+    with open(path, mode) as f:
+        f.write(binascii.a2b_base64(text))
+def place(old, new):
+    folder = ''
+    for name in new.split('/')[1:-1]:
+        folder += '/' + name
+        try:
+            os.mkdir(folder)
+        except OSError:
+            pass
+    os.rename(old, new)
+"""
+
+
+class FlashError(Exception):
+    """With cause and remedy."""
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    machine: str
+    """Such as "Generic ESP32S3 module with ESP32S3"."""
+    version: tuple[int, ...]
+    bytecode: int
+    """The version of the .mpy files that it loads."""
+
+
+class Remote:
+    def __init__(self, transport: Any) -> None:
+        self._transport = transport
+
+    def runtime(self) -> Runtime:
+        self._transport.exec("import sys\ni = sys.implementation")
+        machine, version, mpy = self._transport.eval(
+            "(getattr(i, '_machine', ''), tuple(i.version[:3]), getattr(i, '_mpy', 0))"
+        )
+        return Runtime(machine, version, mpy & 0xFF)
+
+    def prepare(self) -> None:
+        """Call this before anything that works on files."""
+        self._transport.exec(_HELPERS)
+
+    def digests(self, paths: list[str]) -> dict[str, str]:
+        """The SHA-256 of every file at or under these paths."""
+        self._transport.exec(f"found = {{}}\nfor path in {paths!r}: digests(path, found)")
+        return dict(self._transport.eval("found"))
+
+    def root_names(self) -> list[str]:
+        return list(self._transport.eval("os.listdir('/')"))
+
+    def write(self, path: str, data: bytes, advance: Callable[[int], None]) -> None:
+        """The file appears whole or not at all."""
+        for start in range(0, len(data) or 1, _CHUNK):
+            chunk = data[start : start + _CHUNK]
+            code = f"put({_SCRATCH!r}, {'ab' if start else 'wb'!r}, {base64.b64encode(chunk)!r})"
+            if start + _CHUNK >= len(data):
+                code += f"\nplace({_SCRATCH!r}, {path!r})"
+            self._transport.exec(code)
+            advance(len(chunk))
+
+    def rename(self, old: str, new: str) -> None:
+        self._transport.exec(f"os.rename({old!r}, {new!r})")
+
+    def remove(self, path: str) -> None:
+        self._transport.exec(f"os.remove({path!r})")
+
+
+@contextlib.contextmanager
+def remote(port: str) -> Iterator[Remote]:
+    """Stop the board's program, and start it again afterwards. Raises `PortError` if no
+    MicroPython is reached, and `FlashError` if it is lost."""
+    # mpremote hides why a port will not open, and leaves its reads without a time limit.
+    transport = SerialTransport("loop://")
+    transport.serial = open_port(port, _READ_TIMEOUT)
+    try:
+        _interrupt(transport, port)
+        try:
+            yield Remote(transport)
+        finally:
+            transport.exit_raw_repl()
+            transport.serial.write(b"\x04")
+    except TransportExecError as error:
+        cause = error.error_output.strip().splitlines()[-1]
+        raise FlashError(
+            f"the board on {port} refused a step ({cause!a}). If its storage is full, delete "
+            "files with mpremote. Then flash it again"
+        ) from error
+    except (TransportError, OSError, struct.error, SyntaxError, ValueError) as error:
+        raise FlashError(
+            f"the board on {port} stopped answering. Check its cable and flash it again"
+        ) from error
+    finally:
+        close_port(transport.serial)
+
+
+def _interrupt(transport: Any, port: str) -> None:
+    for patience in _PATIENCES:
+        # When it fails, mpremote prints whatever the port said.
+        with contextlib.suppress(TransportError), contextlib.redirect_stdout(io.StringIO()):
+            transport.enter_raw_repl(timeout_overall=patience)
+            return
+    raise PortError(Trouble.NO_MICROPYTHON, port)

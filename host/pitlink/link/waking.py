@@ -1,0 +1,61 @@
+"""What to do about a port on which the firmware does not answer. No I/O."""
+
+import math
+import re
+
+from pitlink.link.troubles import Trouble
+
+# Ctrl-U empties a REPL's line of our greetings, and Ctrl-B then gets a prompt, from the raw REPL
+# too. Neither harms a firmware that is still starting, as the Ctrl-C that comes later would.
+_ASK = b"\x15\x02"
+_INTERRUPT = b"\x03\x02"
+_RESTART = b"\x03\x04"
+
+_ASK_AFTER = 0.5
+_INTERRUPT_AFTER = 3.0
+_GIVE_UP_AFTER = 5.0
+
+_PROMPT = b">>> "
+_RESTARTED = b"soft reboot"
+_BOOTLOADER = b"waiting for download"
+_EXCEPTION = re.compile(rb"^\w*(?:Error|Exception)\b[ -~]{0,120}", re.M)
+_TAIL = 1024
+
+
+class Waking:
+    """Restarts a board that sits at the REPL, once, and finds out what is there if that fails."""
+
+    def __init__(self, now: float) -> None:
+        self.verdict: tuple[Trouble, str] | None = None
+        self._steps = [(now + _ASK_AFTER, _ASK), (now + _INTERRUPT_AFTER, _INTERRUPT)]
+        self._give_up_at = now + _GIVE_UP_AFTER
+        self._heard = b""
+        self._restarted = False
+
+    def deadline(self) -> float:
+        return self._steps[0][0] if self._steps else self._give_up_at
+
+    def receive(self, data: bytes, now: float) -> bytes:
+        """Take what the port gave, if anything, and return what to write to it."""
+        heard, self._heard = self._heard + data, (self._heard + data)[-_TAIL:]
+        if _BOOTLOADER in heard:
+            self._heard = b""
+            self._conclude(Trouble.BOOTLOADER)
+        elif _PROMPT in heard and not self._restarted:
+            self._restarted, self._steps, self._heard = True, [], b""
+            self._give_up_at = now + _GIVE_UP_AFTER
+            return _RESTART
+        elif _PROMPT in (since_restart := heard.partition(_RESTARTED)[2]):
+            raised = _EXCEPTION.search(since_restart)
+            self._heard = b""
+            self._conclude(Trouble.NO_FIRMWARE, raised[0].decode() if raised else "")
+        elif self._steps and now >= self._steps[0][0]:
+            return self._steps.pop(0)[1]
+        elif now >= self._give_up_at and self._restarted:
+            self._conclude(Trouble.NO_FIRMWARE, "it runs another program")
+        elif now >= self._give_up_at:
+            self._conclude(Trouble.NO_MICROPYTHON)
+        return b""
+
+    def _conclude(self, trouble: Trouble, detail: str = "") -> None:
+        self.verdict, self._steps, self._give_up_at = (trouble, detail), [], math.inf
