@@ -86,8 +86,8 @@ class Text:
 
     @property
     def is_repl(self) -> bool:
-        """MicroPython is there, and no program is running."""
-        return self.text.startswith((">>>", "raw REPL"))
+        """MicroPython is there, and no program is running: it prompts, or echoes the greeting."""
+        return self.text.startswith((">>>", "raw REPL", "~"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,4 +123,4 @@ class Health:
     resends: int = 0
     connections: int = 0
     round_trip: float | None = None
-    """Seconds from the latest frame that was sent only once to its acknowledgement."""
+    """Seconds that the handshake took, or the latest `request_stats`."""

@@ -38,13 +38,23 @@ class Part(Table, ABC):
         """What cannot work with the chips that the board has, each with the key to blame."""
         return iter(())
 
+    def claims(self) -> Iterator[tuple[Key, str]]:
+        """Things other than pins that only one part may have, each by its name in a message."""
+        return iter(())
+
     @abstractmethod
     def attach(self, layout: Layout) -> None:
         """Add this part's devices, and its reader or painter, to a board's layout."""
 
 
 class Chip(Part):
-    pass
+    goes_first: ClassVar[bool] = False
+    """Other chips are reached through it, so it is set up before them."""
+
+    @property
+    def pin_count(self) -> int:
+        """How many pins it offers to other parts. See `Expander`."""
+        return 0
 
 
 class Control(Part):

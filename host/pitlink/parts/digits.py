@@ -41,6 +41,10 @@ class Digits(Output):
                 f"{chip.digit_count}. Narrow it, or chain another module",
             )
 
+    def claims(self) -> Iterator[tuple[Key, str]]:
+        for digit in range(self.offset, self.offset + self.width):
+            yield ("offset",), f"digit {digit} of `{self.chip}`"
+
     def attach(self, layout: Layout) -> None:
         chip = layout.chips[self.chip]
         assert isinstance(chip, DigitChip)

@@ -19,7 +19,7 @@ class Knob(Input):
 
     def pin_uses(self) -> Iterator[PinUse]:
         for index, pin in enumerate(self.pins):
-            yield PinUse(pin, Role.CONTACT, ("pins", index))
+            yield PinUse(pin, Role.CONTACT, ("pins", index), urgent=True)
 
     def attach(self, layout: Layout) -> None:
         first, second = (layout.number(pin) for pin in self.pins[:: -1 if self.invert else 1])

@@ -1,14 +1,33 @@
 """A board's parts as the firmware sees them: a device list, pin values in, bytes out."""
 
+import struct
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pitlink.contract.board import NO_DATA, Look, Position
-from pitlink.parts.pins import PinRef
+from pitlink.parts.pins import PinRef, PinUse
+from pitwire.records import FIRST_EXPANDER_PIN
 
 if TYPE_CHECKING:
     from pitlink.parts.base import Chip, Control
+
+_BANK = 16
+_GPIO_READ_US = 15
+_LEVER_US = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """Estimated microseconds of one call to a driver, bus time included."""
+
+    tick: int = 0
+    scan: int = 0
+    write: int = 0
+
+
+NO_COST = Cost()
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +39,24 @@ class Device:
     params: tuple[int, ...]
     """Each from 0 to 65535."""
     size: int
-    """Its bytes of output memory, which follow those of the device before it."""
+    """Its bytes of output memory."""
     label: str
     """For messages. It is not sent."""
+    address: int = 0
+    """Where its output memory starts."""
+    cost: Cost = NO_COST
+    leased: bool = False
+    """Its driver runs only while the host renews the lease."""
+
+
+def encode_config(devices: Iterable[Device], idle: bytes | bytearray) -> bytes:
+    config = struct.pack(">H", len(idle))
+    for device in devices:
+        words = (device.address, device.size, len(device.params), *device.params)
+        config += struct.pack(
+            f">{len(device.driver) + 1}p{len(words)}H", device.driver.encode(), *words
+        )
+    return config + idle
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +77,12 @@ Painter = Callable[[bytearray, Look], None]
 class Layout:
     """Each part adds itself to this, chips first."""
 
-    def __init__(self, mcu: str, chips: Mapping[str, "Chip"], controls: Iterable["Control"]):
+    def __init__(
+        self, mcu: str, chips: Mapping[str, "Chip"], controls: Iterable["Control"]
+    ) -> None:
         self.mcu = mcu
         self.chips = chips
+        self.controls = list(controls)
         self.devices: list[Device] = []
         self.readers: dict[str, Reader] = {}
         self.knobs: dict[int, str] = {}
@@ -53,28 +90,56 @@ class Layout:
         self.painters: dict[str, Painter] = {}
         self.addresses: dict[str, int] = {}
         """Where each device's output memory starts, by label."""
+        self.uses: dict[str | None, list[PinUse]] = defaultdict(list)
+        """What the parts ask of each expander's pins, by its name."""
+        self.pins_end = FIRST_EXPANDER_PIN
+        self._first_pins: dict[str | None, int] = {None: 0}
         self._size = 0
         self._contacts: list[int] = []
-        for part in (*chips.values(), *controls):
+        parts = [*sorted(chips.values(), key=lambda chip: not chip.goes_first), *self.controls]
+        for use in (use for part in parts for use in part.pin_uses()):
+            self.uses[use.pin.chip].append(use)
+        for part in parts:
             part.attach(self)
         if self._contacts:
-            self.add("contacts", self._contacts, label="contacts")
+            gpios = sum(pin < FIRST_EXPANDER_PIN for pin in self._contacts)
+            self.add("contacts", self._contacts, label="contacts", cost=Cost(gpios * _GPIO_READ_US))
 
-    def add(self, driver: str, params: Iterable[int], *, label: str, size: int = 0) -> int:
-        """Append a device, and return the address of its output memory."""
-        self.devices.append(Device(driver, tuple(params), size, label))
-        self.addresses[label] = self._size
-        self._size += size
-        return self.addresses[label]
+    def add(
+        self,
+        driver: str,
+        params: Iterable[int],
+        *,
+        label: str,
+        size: int = 0,
+        cost: Cost = NO_COST,
+        leased: bool = False,
+    ) -> int:
+        """Append a device, and return the address of its output memory. That is even if it has
+        several bytes, since a 16-bit value at an even address always arrives whole."""
+        address = self._size + (self._size % 2 if size > 1 else 0)
+        self.devices.append(Device(driver, tuple(params), size, label, address, cost, leased))
+        self.addresses.setdefault(label, address)
+        self._size = address + size
+        return address
 
     def number(self, pin: PinRef) -> int:
         """The board-wide number under which the firmware knows a pin and reports its value."""
-        return pin.number
+        if pin.chip is not None and pin.chip not in self._first_pins:
+            self._first_pins[pin.chip] = self.pins_end
+            self.pins_end += -(-self.chips[pin.chip].pin_count // _BANK) * _BANK
+        return self._first_pins[pin.chip] + pin.number
 
     def contact(self, pin: PinRef) -> int:
         """Have a pin debounced and reported, as 1 while it is closed to ground."""
         self._contacts.append(self.number(pin))
         return self._contacts[-1]
+
+    def analog(self, pin: PinRef, *, label: str) -> int:
+        """Have a pin filtered and reported, from 0 to 4095."""
+        cost = NO_COST if pin.chip else Cost(scan=_LEVER_US)
+        self.add("lever", (self.number(pin),), label=label, cost=cost)
+        return self.number(pin)
 
     def idle_memory(self) -> bytearray:
         """What the board shows until it is told otherwise, and whenever the host falls silent."""

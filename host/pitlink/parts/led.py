@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pitlink.contract.board import Look
 from pitlink.parts.base import Output, Shows
-from pitlink.parts.layout import Layout
+from pitlink.parts.expander import Expander
+from pitlink.parts.layout import Layout, Painter
 from pitlink.parts.pins import Pin, PinUse, Role
 
 
@@ -22,11 +23,24 @@ class Led(Output):
         yield PinUse(self.pin, Role.PWM if self.dimmed else Role.OUTPUT, ("pin",))
 
     def attach(self, layout: Layout) -> None:
-        params = (layout.number(self.pin), self.invert)
+        if self.pin.chip is None:
+            layout.painters[self.name] = self._attach_gpio(layout)
+        else:
+            chip = layout.chips[self.pin.chip]
+            assert isinstance(chip, Expander)
+            address = layout.addresses[chip.name]
+            layout.painters[self.name] = chip.lamp_painter(address, self)
+
+    def level(self, look: Look) -> float:
+        """From 0 to 1, before `invert`."""
+        level = min(1.0, max(0.0, float(look.value or 0)))
+        return level if self.dimmed else float(level > 0)
+
+    def _attach_gpio(self, layout: Layout) -> Painter:
+        params = (self.pin.number, self.invert)
         address = layout.add("dimmer" if self.dimmed else "led", params, label=self.name, size=1)
 
         def paint(memory: bytearray, look: Look) -> None:
-            level = float(look.value or 0)
-            memory[address] = round(level * 255) if self.dimmed else 255 * (level > 0)
+            memory[address] = round(self.level(look) * 255)
 
-        layout.painters[self.name] = paint
+        return paint

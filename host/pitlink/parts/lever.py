@@ -22,8 +22,7 @@ class Lever(Input):
         yield PinUse(self.pin, Role.ANALOG, ("pin",))
 
     def attach(self, layout: Layout) -> None:
-        pin = layout.number(self.pin)
-        layout.add("lever", (pin,), label=self.name)
+        pin = layout.analog(self.pin, label=self.name)
         layout.readers[self.name] = Reader((pin,), self._position)
 
     def _position(self, raw: Sequence[int]) -> float:

@@ -8,7 +8,7 @@ from pydantic import Field
 from pitlink.contract.board import Look
 from pitlink.parts.base import Table
 from pitlink.parts.digits import DigitChip, Digits
-from pitlink.parts.layout import Layout, Painter
+from pitlink.parts.layout import Cost, Layout, Painter
 from pitlink.parts.pins import Pin, PinUse, Role
 from pitlink.parts.segments import POINT, seven_segments
 
@@ -42,7 +42,13 @@ class Max7219(DigitChip):
 
     def attach(self, layout: Layout) -> None:
         pins = map(layout.number, (self.pins.din, self.pins.clk, self.pins.cs))
-        layout.add("max7219", (*pins, self.chain), label=self.name, size=_MODULE_BYTES * self.chain)
+        layout.add(
+            "max7219",
+            (*pins, self.chain),
+            label=self.name,
+            size=_MODULE_BYTES * self.chain,
+            cost=Cost(write=150 + 80 * self.chain),
+        )
 
     def digit_painter(self, address: int, field: Digits) -> Painter:
         places = [divmod(field.offset + digit, _DIGITS) for digit in reversed(range(field.width))]

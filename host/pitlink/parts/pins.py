@@ -51,3 +51,5 @@ class PinUse:
     """Where it is written within the part's table, such as ("pins", "clk")."""
     bus_line: str | None = None
     """Parts that name the same line of a bus, such as "clk", may share the pin."""
+    urgent: bool = False
+    """It must be sampled between all slices of work, as a knob's is."""

@@ -1,0 +1,158 @@
+"""Carries out the host's records, and owns the panel that they configure."""
+
+import gc
+
+from pitboard.clock import ticks_us
+from pitboard.outbox import Outbox
+from pitboard.panel import Panel
+from pitwire import TICKS, records
+from pitwire.frames import word_at
+from pitwire.records import SKIP, WRITE
+
+_SNAPSHOT_LIMIT_MS = 1500
+_MAX_WORD = 0xFFFF
+
+
+class Commands:
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
+        self._earlier_pins: "set[int]" = set()
+        self.panel = Panel(bytearray(2), outbox)
+        self._staged: "bytearray | None" = None
+        self._hidden: "bytearray | None" = None
+        self._lease_ms = self._leased_at = self._built_at = 0
+        self._owes_snapshot = False
+        self.passes = self.total_us = self.longest_us = 0
+
+    def obey(self, frame: bytearray, end: int, now_ms: int) -> None:
+        at = 1
+        address = 0
+        while at < end:
+            code = frame[at]
+            at += 1
+            if code >= WRITE:
+                address += code >> 3 & 15
+                count = (code & 7) + 1
+                self._write(address, frame, at, count)
+                address += count
+                at += count
+            elif code >= SKIP:
+                address += (code - SKIP + 1) * 16
+            else:
+                at += self._command(code, frame, at, now_ms)
+        if at != end:
+            raise ValueError("a record runs past its frame")
+
+    def _write(self, address: int, frame: bytearray, at: int, count: int) -> None:
+        staged = self._staged
+        memory = self.panel.memory if staged is None else staged
+        stale = self.panel.stale
+        for index in range(count):
+            memory[address + index] = frame[at + index]
+            if staged is None:
+                stale[address + index] = 1
+
+    def _command(self, code: int, frame: bytearray, at: int, now_ms: int) -> int:
+        """Returns the length of its arguments."""
+        panel = self.panel
+        if code == records.LEASE:
+            panel.leased = True
+            self._lease_ms = frame[at]
+            self._leased_at = now_ms
+            return 1
+        if code == records.CONFIGURE:
+            if word_at(frame, at) > records.MAX_CONFIG:
+                raise ValueError("the configuration is too large")
+            self._staged = bytearray(word_at(frame, at))
+            return 2
+        if code == records.APPLY:
+            self._apply(frame[at], now_ms)
+            return 1
+        if code == records.INJECT:
+            panel.pins.inject(word_at(frame, at), word_at(frame, at + 2), ticks_us())
+            panel.tick()  # a knob must see each edge, however many share a frame
+            return 4
+        if code == records.WATCH_RAW:
+            panel.pins.watch_raw(frame[at] != 0)
+            return 1
+        if code == records.ASK_STATS:
+            self._send_stats()
+        elif code == records.RESYNC:
+            panel.resync()
+        else:
+            raise ValueError("unknown record %d" % code)
+        return 0
+
+    def _apply(self, tag: int, now_ms: int) -> None:
+        config = self._staged
+        if config is None:
+            raise ValueError("there is no configuration to apply")
+        self._staged = None
+        self._outbox.put(records.BEGIN | tag)
+        # The same one again leaves the devices running, so that a needle keeps its place.
+        if config == self.panel.config:
+            self.rest()
+            self.panel.resync()
+        else:
+            self.drop_panel()
+            self.panel = Panel(config, self._outbox)
+        self._owes_snapshot = True
+        self._built_at = now_ms
+
+    def build(self, now_ms: int) -> None:
+        panel = self.panel
+        panel.build_next()
+        if panel.is_built:
+            if self._owes_snapshot:  # else it failed, and its outputs are best left driven off
+                panel.pins.release(self._earlier_pins)
+            panel.resync()
+            self._built_at = now_ms
+            gc.collect()
+
+    def keep_time(self, now_ms: int) -> None:
+        panel = self.panel
+        if panel.leased and now_ms - self._leased_at & TICKS >= self._lease_ms:
+            panel.leased = False
+        if (
+            self._owes_snapshot
+            and panel.is_built
+            and (panel.pins.are_reported() or now_ms - self._built_at & TICKS > _SNAPSHOT_LIMIT_MS)
+        ):
+            self._owes_snapshot = False
+            self._outbox.put(records.READY)
+
+    def hide(self) -> None:
+        """Show the idle image while the host is silent. It may only be slow."""
+        if self._hidden is None:
+            self._hidden = bytearray(self.panel.memory)
+            self.panel.show(self.panel.idle)
+
+    def reveal(self) -> None:
+        if self._hidden is not None:
+            self.panel.show(self._hidden)
+            self._hidden = None
+
+    def rest(self) -> None:
+        """Forget all that a connection set, but for the configuration."""
+        self._staged = self._hidden = None
+        self._owes_snapshot = self.panel.leased = False
+        self.panel.show(self.panel.idle)
+        self.panel.pins.end_overrides(ticks_us())
+
+    def drop_panel(self) -> None:
+        self.panel.stop()
+        self._earlier_pins |= self.panel.pins.claimed
+        self.panel = Panel(bytearray(2), self._outbox)
+        self.rest()
+        gc.collect()
+
+    def _send_stats(self) -> None:
+        outbox = self._outbox
+        if outbox.has_room():
+            free = min(gc.mem_free(), TICKS)
+            outbox.put(records.STATS)
+            outbox.put(min(self.total_us // max(self.passes, 1), _MAX_WORD))
+            outbox.put(min(self.longest_us, _MAX_WORD))
+            outbox.put(free >> 16)
+            outbox.put(free & _MAX_WORD)
+        self.passes = self.total_us = self.longest_us = 0

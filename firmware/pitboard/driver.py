@@ -1,0 +1,78 @@
+"""What the loop asks of a device. Each module in `drivers` has a subclass named `Device`.
+
+No method may take much over a millisecond, or allocate once the device is set up. An `OSError`
+from any of them, bar `__init__`, means that the chip does not answer."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from pitboard.panel import Panel
+
+STALE = b"\1"
+
+
+class Driver:
+    ticks = False  # `tick` is called between all slices
+    scans = False  # `scan` is called once a round
+    refreshes = False  # `refresh` is called in the background
+
+    def __init__(self, panel: "Panel", address: int, size: int) -> None:
+        self.panel = panel
+        self.memory = memoryview(panel.memory)[address : address + size]
+        self.idle = memoryview(panel.idle)[address : address + size]
+        self.stale = memoryview(panel.stale)[address : address + size]
+        self.address = address
+        self.size = size
+        self.index = len(panel.devices)
+        self.is_up = False
+        self.missing = False
+        self.health_unsent = False
+        self.setting_up: "Iterator[int] | None" = None
+        self.rested_at = self.rest_us = 0
+        self.next_cell = self._refreshed = 0
+
+    def attach(self, *params: int) -> None:
+        """Take the device's parameters, claim pins and make buffers. No bus traffic yet."""
+
+    def prepare(self) -> None:
+        """Called once every device is attached, so an expander can see how its pins are used."""
+
+    def setup(self) -> "Iterator[int]":
+        """Start the chip, at first and after each absence. Yield microseconds to wait, or 0 to
+        end a slice. Afterwards all its memory is written."""
+        return iter(())
+
+    def tick(self, now: int) -> None:
+        """Brief work that cannot wait. `now` is `ticks_us()`."""
+
+    def scan(self, now: int) -> None:
+        """Read inputs, or do other work that is due every few milliseconds."""
+
+    def write(self, offset: int) -> int:
+        """Send the changed byte `self.memory[offset]`, and return how many bytes from there on are
+        now right. 0 means not yet: it is asked again."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        """Mend a little of what noise may have spoiled, and notice a chip that has gone."""
+        self.refresh_cell()
+
+    def refresh_cell(self, stride: int = 1) -> None:
+        if self.size:
+            self._refreshed = (self._refreshed + stride) % self.size
+            self.stale[self._refreshed] = 1
+
+    def note_failure(self, error: OSError) -> None:
+        """Called as the chip is given up for missing."""
+
+    def stop(self) -> None:
+        """Turn outputs off, for good. This one may block."""
+
+    def output(self, pin: int, level: int) -> "Callable[[int], object]":
+        """On an expander: lend an output to another driver. See `Pins.output`."""
+        raise NotImplementedError
+
+    def pwm(self, pin: int, hertz: int, off: int) -> "Callable[[int], object]":
+        """On an expander: see `Pins.pwm`."""
+        raise NotImplementedError

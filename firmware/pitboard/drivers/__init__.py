@@ -1,0 +1,1 @@
+"""A module for each kind of device, imported only when a configuration names it."""

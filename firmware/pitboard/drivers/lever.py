@@ -1,0 +1,26 @@
+"""An analog input. Parameter: its pin. An expander feeds the filters of its own pins."""
+
+from machine import ADC, Pin
+
+from pitboard.driver import Driver
+from pitwire import TICKS
+from pitwire.records import FIRST_EXPANDER_PIN
+
+_PERIOD_US = 2000
+
+
+class Device(Driver):
+    def attach(self, *params: int) -> None:
+        (pin,) = params
+        self._analog = self.panel.pins.analog(pin)
+        self._read_at = 0
+        self.scans = pin < FIRST_EXPANDER_PIN
+        if self.scans:
+            self.panel.pins.claimed.add(pin)
+            self._read = ADC(Pin(pin), atten=ADC.ATTN_11DB).read_u16
+
+    def scan(self, now: int) -> None:
+        if now - self._read_at & TICKS >= _PERIOD_US:
+            self._read_at = now
+            # `read_u16` spans 16 bits on every chip. `read` gives 13 on an S2, and 12 elsewhere.
+            self._analog.feed(self._read() >> 4, now)

@@ -1,0 +1,83 @@
+"""A chain of MAX7219s. Parameters: din, clk, cs, and how many modules.
+
+Memory, for each module from the nearest: its eight digit registers, then its intensity."""
+
+from machine import SoftSPI
+
+from pitboard.driver import Driver
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_MODULE_BYTES = 9
+_REGISTERS = b"\1\2\3\4\5\6\7\x08\x0a"
+_SHUTDOWN = 0x0C
+# Register and value: no display test, no decoding, all eight digits, and running.
+_SETTINGS = ((0x0F, 0), (0x09, 0), (0x0B, 7), (_SHUTDOWN, 1))
+
+
+class Device(Driver):
+    refreshes = True
+
+    def attach(self, *params: int) -> None:
+        din, clk, cs, self._chain = params
+        pins = self.panel.pins
+        self._select = pins.output(cs, 1)
+        data = pins.gpio_output(din, 0)
+        self._spi = SoftSPI(
+            baudrate=1_000_000,
+            polarity=0,
+            phase=0,
+            sck=pins.gpio_output(clk, 0),
+            mosi=data,
+            miso=data,
+        )
+        pins.gpio_output(din, 0)  # SoftSPI insists on a `miso`, and has just made it an input
+        self._words = bytearray(2 * self._chain)
+        self._turn = 0
+
+    def setup(self) -> "Iterator[int]":
+        # The digits hold noise at power-up, so they are written before the display is turned on.
+        for cell in range(_MODULE_BYTES):
+            self.write(cell)
+            yield 0
+        for register, value in _SETTINGS:
+            self._set_all(register, value)
+            yield 0
+
+    def write(self, offset: int) -> int:
+        """One latch takes a register for every module, so the same cell of each goes along."""
+        cell = offset % _MODULE_BYTES
+        words = self._words
+        at = len(words)
+        for module in range(self._chain):
+            at -= 2
+            words[at] = _REGISTERS[cell]
+            words[at + 1] = self.memory[module * _MODULE_BYTES + cell]
+            self.stale[module * _MODULE_BYTES + cell] = 0
+        self._latch()
+        return 1
+
+    def refresh(self) -> None:
+        self._turn = (self._turn + 1) % (_MODULE_BYTES + len(_SETTINGS))
+        if self._turn < _MODULE_BYTES:
+            self.write(self._turn)
+        else:
+            register, value = _SETTINGS[self._turn - _MODULE_BYTES]
+            self._set_all(register, value)
+
+    def stop(self) -> None:
+        self._set_all(_SHUTDOWN, 0)
+
+    def _set_all(self, register: int, value: int) -> None:
+        for module in range(self._chain):
+            self._words[2 * module] = register
+            self._words[2 * module + 1] = value
+        self._latch()
+
+    def _latch(self) -> None:
+        self._select(1)  # a Ctrl-C may have left it low
+        self._select(0)
+        self._spi.write(self._words)
+        self._select(1)

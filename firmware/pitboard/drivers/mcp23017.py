@@ -1,0 +1,83 @@
+"""MCP23017. Parameters: the bus's, its first pin's number, and a bit for each output.
+
+Memory, if it has outputs: the levels of port A, then of port B."""
+
+from pitboard.i2c import I2cDriver
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+_IODIR = 0x00
+_IOCON_IF_BANKED = 0x05
+_IOCON = 0x0A
+_GPPU = 0x0C
+_GPIO = 0x12
+_OLAT = 0x14
+_ALL = b"\xff\xff"
+
+
+class Device(I2cDriver):
+    def attach_chip(self, *params: int) -> None:
+        first_pin, self._outputs = params
+        (self._bank,) = self.panel.pins.provide(self, first_pin, 16)
+        self._pair = bytearray(2)
+        self._lent = bytearray(2)  # the levels that other drivers have set
+        self._levels = -1
+
+    def prepare(self) -> None:
+        self.ticks = self._bank.urgent
+        self.scans = not self.ticks and self._outputs != 0xFFFF
+
+    def setup(self) -> "Iterator[int]":
+        self.write_registers(_IOCON_IF_BANKED, b"\0")
+        self.write_registers(_IOCON, b"\0")
+        yield 0
+        self.write_registers(_GPPU, _ALL)
+        if self.size:
+            self.write(0)  # before the pins become outputs, so that none glitches
+        yield 0
+        inputs = self._outputs ^ 0xFFFF
+        self.write_registers(_IODIR, bytes((inputs & 0xFF, inputs >> 8, 0, 0)))  # and IPOL
+        yield 1000  # for the weak pull-ups to charge long wires
+
+    def scan(self, now: int) -> None:
+        pair = self._pair
+        self.read_registers(_GPIO, pair)
+        levels = pair[0] | pair[1] << 8 | self._outputs
+        if levels != self._levels:
+            self._check_set_up()
+            self._levels = levels
+        self._bank.feed(levels ^ 0xFFFF, now)
+
+    tick = scan
+
+    def write(self, offset: int) -> int:
+        self._pair[0] = self.memory[0] | self._lent[0]
+        self._pair[1] = self.memory[1] | self._lent[1]
+        self.write_registers(_OLAT, self._pair)
+        return 2 - offset
+
+    def refresh(self) -> None:
+        self._check_set_up()
+        self.refresh_cell()
+
+    def stop(self) -> None:
+        if self.size and self.is_up:
+            self.write_registers(_OLAT, self.idle)
+
+    def output(self, pin: int, level: int) -> "Callable[[int], object]":
+        port, bit = pin >> 3 & 1, 1 << (pin & 7)
+
+        def drive(level: int) -> None:
+            self._lent[port] = self._lent[port] & ~bit | (bit if level else 0)
+            self.stale[0] = 1
+
+        drive(level)
+        return drive
+
+    def _check_set_up(self) -> None:
+        """After a dip in its supply it still answers, but its inputs float."""
+        self.read_registers(_GPPU, self._pair)
+        if self._pair != _ALL:
+            raise OSError("it was reset")

@@ -1,0 +1,120 @@
+"""Every pin by its board-wide number, whether it is the ESP32's own or an expander's."""
+
+from machine import PWM, Pin
+
+from pitboard.analog import Analog
+from pitboard.bank import Bank
+from pitboard.outbox import Outbox
+from pitwire.records import FIRST_EXPANDER_PIN, NOT_INJECTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from pitboard.driver import Driver
+
+
+class Pins:
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
+        self.banks: "dict[int, Bank]" = {}  # by pin number // 16
+        self.gpio_banks: "list[Bank]" = []
+        self.analogs: "dict[int, Analog]" = {}
+        self.before_injection: "dict[int, Callable[[], None]]" = {}
+        self.claimed: "set[int]" = set()  # the GPIOs that are set up
+        self._expanders: "dict[int, Driver]" = {}
+        self._pwms: "list[tuple[PWM, int, int]]" = []
+
+    def provide(self, expander: "Driver", first_pin: int, count: int) -> "list[Bank]":
+        """Declare an expander's pins. It feeds the banks that this returns."""
+        starts = range(first_pin, first_pin + count, 16)
+        for start in starts:
+            self._expanders[start >> 4] = expander
+        return [self._bank(start) for start in starts]
+
+    def pulled_up(self, pin: int) -> Pin:
+        self.claimed.add(pin)
+        return Pin(pin, Pin.IN, Pin.PULL_UP)
+
+    def input(self, pin: int) -> Bank:
+        """Have a pin sampled. It is bit `pin & 15` of the bank's `closed`."""
+        bank = self._bank(pin)
+        if pin < FIRST_EXPANDER_PIN:
+            if not bank.gpios:
+                self.gpio_banks.append(bank)
+            bank.gpios.append((self.pulled_up(pin).value, 1 << (pin & 15)))
+        return bank
+
+    def analog(self, pin: int) -> Analog:
+        self.analogs[pin] = Analog(pin, self._outbox)
+        return self.analogs[pin]
+
+    def gpio_output(self, pin: int, level: int) -> Pin:
+        self.claimed.add(pin)
+        return Pin(pin, Pin.OUT, value=level)
+
+    def output(self, pin: int, level: int) -> "Callable[[int], object]":
+        """Drive a pin at a level, and return the function that changes it."""
+        if pin < FIRST_EXPANDER_PIN:
+            return self.gpio_output(pin, level).value
+        return self._expanders[pin >> 4].output(pin, level)
+
+    def pwm(self, pin: int, hertz: int, off: int = 0) -> "Callable[[int], object]":
+        """Pulse a pin, and return the function that sets its duty, from 0 to 65535. It starts and
+        ends at the duty `off`, which is one of those two."""
+        if pin >= FIRST_EXPANDER_PIN:
+            return self._expanders[pin >> 4].pwm(pin, hertz, off)
+        self.claimed.add(pin)
+        pwm = PWM(Pin(pin), freq=hertz, duty_u16=off)
+        self._pwms.append((pwm, pin, off & 1))
+        return pwm.duty_u16
+
+    def inject(self, pin: int, value: int, now: int) -> None:
+        if pin in self.before_injection:
+            self.before_injection.pop(pin)()
+        if pin in self.analogs:
+            self.analogs[pin].forced = value if value == NOT_INJECTED else min(value, 4095)
+        elif pin >> 4 in self.banks:
+            self.banks[pin >> 4].inject(1 << (pin & 15), value, now)
+
+    def watch_raw(self, on: bool) -> None:
+        for pin in self.analogs:
+            self.analogs[pin].sends_raw = on
+
+    def end_overrides(self, now: int) -> None:
+        """What one connection injected must not outlive it."""
+        self.watch_raw(False)
+        for pin in self.analogs:
+            self.analogs[pin].forced = NOT_INJECTED
+        for index in self.banks:
+            self.banks[index].inject(0xFFFF, NOT_INJECTED, now)
+
+    def resync(self) -> None:
+        """Report every input again."""
+        for index in self.banks:
+            self.banks[index].resync()
+        for pin in self.analogs:
+            self.analogs[pin].resync()
+
+    def are_reported(self) -> bool:
+        waiting = [index for index, bank in self.banks.items() if bank.unsent]
+        waiting += [pin >> 4 for pin, analog in self.analogs.items() if analog.unsent]
+        return all(index in self._expanders and self._expanders[index].missing for index in waiting)
+
+    def stop(self) -> None:
+        """PWM channels are few, and go on pulsing after the program has ended."""
+        while self._pwms:
+            pwm, pin, level = self._pwms.pop()
+            pwm.deinit()
+            self.gpio_output(pin, level)
+
+    def release(self, earlier: "set[int]") -> None:
+        """Let go of the GPIOs that only an earlier configuration used."""
+        for pin in earlier - self.claimed:
+            Pin(pin, Pin.IN, None)  # type: ignore[arg-type]  # None turns the pull-up off
+        earlier.clear()
+
+    def _bank(self, pin: int) -> Bank:
+        if pin >> 4 not in self.banks:
+            self.banks[pin >> 4] = Bank(pin & ~15, self._outbox)
+        return self.banks[pin >> 4]

@@ -1,0 +1,35 @@
+"""The codes of the records that frames carry. docs/protocol.md gives their meaning."""
+
+# To the host: a stream of 16-bit words. A record's first word is its code, plus a 10-bit argument.
+ARGUMENT = 0x03FF
+OPEN = 0x0000
+CLOSED = 0x0400
+ANALOG = 0x0800
+RAW = 0x0C00
+MISSING = 0x1000
+BACK = 0x1400
+BEGIN = 0x1800
+READY = 0x1C00
+IDENTITY = 0x2000
+ERROR = 0x2400
+STATS = 0x2800
+DETENTS = 0x8000  # with a signed count in bits 14 to 10
+MAX_DETENTS = 15
+
+# To the board: a code byte and its arguments, whole within a frame.
+CONFIGURE = 0x01
+APPLY = 0x02
+LEASE = 0x03
+ASK_STATS = 0x04
+WATCH_RAW = 0x05
+INJECT = 0x06
+RESYNC = 0x07
+SKIP = 0x40  # 01nnnnnn: move on by 16 * (n + 1) bytes
+WRITE = 0x80  # 1ssssnnn: move on by s bytes, then write the n + 1 that follow
+
+NOT_INJECTED = 0xFFFF
+FIRST_EXPANDER_PIN = 64
+PIN_LIMIT = 1024
+MAX_DEVICES = 255
+MAX_MEMORY = 8192
+MAX_CONFIG = 16384

@@ -1,0 +1,167 @@
+"""What the host wants of a board, as payloads. They are made only when the line has room, so the
+newest value wins."""
+
+import math
+import re
+import struct
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from pitlink.parts.layout import Device, encode_config
+from pitwire import records
+from pitwire.frames import ESCAPED, MAX_PAYLOAD
+
+_LEASE = 0.25
+_LEASE_GAP = 0.08
+_MAX_COMMANDS = 4096
+_CHANGED = re.compile(rb"[^\0]+")
+
+
+def wire_cost(payload: bytes | bytearray) -> int:
+    return 2 * len(payload) - len(payload.translate(None, ESCAPED))
+
+
+def _write_record(skip: int, data: bytes) -> bytes:
+    sixteens, skip = divmod(skip, 16)
+    skips = [records.SKIP | min(left, 64) - 1 for left in range(sixteens, 0, -64)]
+    return bytes([*skips, records.WRITE | skip << 3 | len(data) - 1]) + data
+
+
+class Mirror:
+    """Brings a block of the board's memory to `wanted`."""
+
+    def __init__(self, held: bytes, wanted: bytes) -> None:
+        self.held = bytearray(held)
+        self.wanted = wanted
+        self._resume = 0
+
+    @property
+    def differs(self) -> bool:
+        return self.held != self.wanted
+
+    def fill(self, payload: bytearray, room: int) -> None:
+        # Each frame goes on from where the last was full, so that no address is starved.
+        pieces = self._pieces(self._resume)
+        if self.held[self._resume :] == self.wanted[self._resume :]:
+            pieces = self._pieces(0)
+        address = 0
+        for start, end in pieces:
+            record = _write_record(start - address, self.wanted[start:end])
+            if not _append(payload, record, room):
+                self._resume = start & ~1
+                return
+            self.held[start:end] = self.wanted[start:end]
+            address = end
+        self._resume = 0
+
+    def _pieces(self, first: int) -> Iterator[tuple[int, int]]:
+        """Cut only at even addresses, so that the board never sees half of a 16-bit value."""
+        difference = int.from_bytes(self.held) ^ int.from_bytes(self.wanted)
+        for run in _CHANGED.finditer(difference.to_bytes(len(self.held)), first):
+            start = run.start()
+            while start < run.end():
+                end = run.end() if run.end() - start <= 8 else (start + 8) & ~1
+                yield start, end
+                start = end
+
+
+def _append(payload: bytearray, record: bytes, room: int) -> bool:
+    fits = len(payload) + len(record) <= MAX_PAYLOAD and wire_cost(payload + record) <= room
+    if fits:
+        payload += record
+    return fits
+
+
+class Outputs:
+    """One connection's worth."""
+
+    def __init__(self) -> None:
+        self._steps: deque[bytes | Mirror] = deque()
+        self._memory: Mirror | None = None
+        self._idle = b""
+        self._leased: list[slice] = []
+        self._is_renewed = False
+        self._now = self._lease_ends = self._sent_lease_ends = self._lease_sent_at = -math.inf
+
+    def configure(self, devices: Sequence[Device], idle: bytes, tag: int) -> None:
+        config = encode_config(devices, idle)
+        self._steps = deque(
+            [
+                struct.pack(">BH", records.CONFIGURE, len(config)),
+                Mirror(bytes(len(config)), config),
+                bytes([records.APPLY, tag]),
+            ]
+        )
+        self._memory = Mirror(idle, idle)
+        self._idle = idle
+        self._leased = [slice(d.address, d.address + d.size) for d in devices if d.leased]
+
+    def show(self, memory: bytes) -> None:
+        if self._memory:
+            if len(memory) != len(self._idle):
+                raise ValueError(f"the memory has {len(self._idle)} bytes, not {len(memory)}")
+            self._memory.wanted = memory
+
+    def renew_lease(self) -> None:
+        self._is_renewed = True
+
+    def ask_stats(self) -> None:
+        self._command(bytes([records.ASK_STATS]))
+
+    def watch_raw(self, on: bool) -> None:
+        self._command(bytes([records.WATCH_RAW, on]))
+
+    def inject(self, pin: int, value: int | None) -> None:
+        word = records.NOT_INJECTED if value is None else value
+        self._command(struct.pack(">BHH", records.INJECT, pin, word))
+
+    def repair(self) -> None:
+        if self._memory and not self._steps:
+            self._memory.held = bytearray(byte ^ 0xFF for byte in self._memory.wanted)
+            self._command(bytes([records.RESYNC]))
+
+    def keep_time(self, now: float) -> None:
+        self._now = now
+        if self._is_renewed:
+            self._is_renewed = False
+            self._lease_ends = now + _LEASE
+
+    def take(self, room: int) -> bytearray:
+        """The next payload, which costs at most `room` bytes on the wire. It may be empty."""
+        payload = bytearray()
+        while self._steps:
+            step = self._steps[0]
+            if isinstance(step, Mirror):
+                step.fill(payload, room)
+                if not step.differs:
+                    self._steps.popleft()
+                # Addresses count on through a frame, so it cannot hold a second mirror.
+                if payload or step.differs:
+                    return payload
+            elif _append(payload, step, room):
+                self._steps.popleft()
+            else:
+                return payload
+        if self._memory:
+            self._add_lease(self._memory.wanted, payload, room)
+            if self._memory.differs:
+                self._memory.fill(payload, room)
+        return payload
+
+    def _add_lease(self, memory: bytes, payload: bytearray, room: int) -> None:
+        """It is sent only while a leased output is on, so a quiet panel costs nothing."""
+        left = self._lease_ends - self._now
+        if (
+            left > 0
+            and self._lease_ends > self._sent_lease_ends
+            and self._now - self._lease_sent_at >= _LEASE_GAP
+            and any(memory[part] != self._idle[part] for part in self._leased)
+            and _append(payload, bytes([records.LEASE, round(left * 1000)]), room)
+        ):
+            self._sent_lease_ends = self._lease_ends
+            self._lease_sent_at = self._now
+
+    def _command(self, record: bytes) -> None:
+        if len(self._steps) >= _MAX_COMMANDS:
+            raise OverflowError(f"over {_MAX_COMMANDS} commands are waiting for the board")
+        self._steps.append(record)

@@ -1,0 +1,60 @@
+"""What cannot work, and shows only when a board's parts are taken together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from pitlink.parts.base import Chip, Key, Part
+from pitlink.parts.expander import Expander
+from pitlink.parts.layout import Layout, encode_config
+from pitlink.parts.pins import PinUse, Role
+from pitwire import records
+
+_DOING = {
+    Role.CONTACT: "read a contact",
+    Role.ANALOG: "read a voltage",
+    Role.OUTPUT: "drive an output",
+    Role.PWM: "give PWM, which dimming and servos need",
+}
+
+
+def sharing_faults(
+    chips: Mapping[str, Chip], parts: Iterable[Part]
+) -> Iterator[tuple[Part, Key, str]]:
+    """Expanders' pins that cannot do what is asked, and things that two parts both claim."""
+    owners: dict[str, Part] = {}
+    for part in parts:
+        for use in part.pin_uses():
+            chip = chips.get(use.pin.chip or "")
+            if chip and (text := _pin_fault(part, use, chip)):
+                yield part, use.key, text
+        taken = [claim for claim in part.claims() if owners.setdefault(claim[1], part) is not part]
+        for key, thing in taken[:1]:
+            yield part, key, f"`{owners[thing].name}` already has {thing}. Move one of them"
+
+
+def _pin_fault(part: Part, use: PinUse, chip: Chip) -> str | None:
+    if isinstance(part, Chip):
+        return f"a {part.kind} is too fast to be driven through `{chip.name}`. Use a GPIO"
+    if not isinstance(chip, Expander):
+        return f"`{chip.name}` is a {chip.kind}, which has no pins to offer. Use an expander's"
+    if use.pin.number >= chip.pin_count:
+        return f"`{chip.name}` has pins 0 to {chip.pin_count - 1}. Use one of those"
+    if use.role not in chip.roles:
+        return f"`{chip.name}` is a {chip.kind}, which cannot {_DOING[use.role]}. Use another pin"
+    return None
+
+
+def size_faults(layout: Layout) -> Iterator[str]:
+    """Limits of the firmware that a board is past. A layout needs parts that have no faults."""
+    idle = layout.idle_memory()
+    pins_offered = records.PIN_LIMIT - records.FIRST_EXPANDER_PIN
+    sizes = [
+        ("devices", len(layout.devices), records.MAX_DEVICES),
+        ("bytes of output memory", len(idle), records.MAX_MEMORY),
+        ("expander pins", layout.pins_end - records.FIRST_EXPANDER_PIN, pins_offered),
+    ]
+    if all(size <= limit for _, size, limit in sizes):
+        config = encode_config(layout.devices, idle)
+        sizes.append(("bytes of configuration", len(config), records.MAX_CONFIG))
+    for what, size, limit in sizes:
+        if size > limit:
+            yield f"this board needs {size} {what}, and one takes {limit}. Split it in two"

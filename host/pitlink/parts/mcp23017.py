@@ -1,0 +1,28 @@
+"""MCP23017: sixteen more pins on I2C. GPA0 to GPA7 are pins 0 to 7, and GPB0 to GPB7 8 to 15."""
+
+from pitlink.parts.expander import Expander
+from pitlink.parts.i2c import I2cChip
+from pitlink.parts.layout import Layout
+from pitlink.parts.pins import Role
+
+
+class Mcp23017(I2cChip, Expander):
+    kind = "mcp23017"
+    addresses = range(0x20, 0x28)
+    roles = frozenset({Role.CONTACT, Role.OUTPUT})
+
+    address: int = 0x20
+
+    @property
+    def pin_count(self) -> int:
+        return 16
+
+    def attach(self, layout: Layout) -> None:
+        outputs = self.mask(layout, Role.OUTPUT)
+        layout.add(
+            "mcp23017",
+            (*self.bus_params(layout), self.first_pin(layout), outputs),
+            label=self.name,
+            size=2 if outputs else 0,
+            cost=self.read_cost(layout, self.transfer_us(layout, 4), self.transfer_us(layout, 3)),
+        )
