@@ -29,14 +29,13 @@ class Record:
             self.states.append(event)
 
 
-class Rig:
-    def __init__(self, game=None, faults=None, seed=1):
-        self.game = game or Game()
-        self.network = Network(self.game, faults, seed)
+class Clocked:
+    """Drives `self.session`, and calls `self.deliver` for the sim's side of each frame."""
+
+    def __init__(self):
         self.now = self._poll_due = 1000.0
         self.connected = True
         self.seen = Record()
-        self.session = Session("192.0.2.7", 6543, self._transmit, self.emit)
 
     def emit(self, event):
         if isinstance(event, SimState):
@@ -56,7 +55,7 @@ class Rig:
         if self.now >= self._poll_due:
             interval = self.session.poll(self.now)
             self._poll_due += interval
-        self.network.deliver(self.now)
+        self.deliver()
 
     def run(self, seconds):
         for _ in range(round(seconds / FRAME)):
@@ -67,6 +66,17 @@ class Rig:
         while not condition():
             assert self.now < limit, self.seen.notices
             self.frame()
+
+
+class Rig(Clocked):
+    def __init__(self, game=None, faults=None, seed=1):
+        super().__init__()
+        self.game = game or Game()
+        self.network = Network(self.game, faults, seed)
+        self.session = Session("192.0.2.7", 6543, self._transmit, self.emit)
+
+    def deliver(self):
+        self.network.deliver(self.now)
 
     def _transmit(self, packet):
         if self.connected:

@@ -68,4 +68,4 @@ def test_nothing_fires_by_itself_unless_the_game_can_show_its_state():
 )
 def test_wrong_mod_keys(fields, advice):
     with pytest.raises(ValueError, match=advice):
-        ModKey(**fields).target()
+        ModKey(**fields)

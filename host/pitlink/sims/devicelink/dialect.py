@@ -1,9 +1,9 @@
 """IL-2's keys as targets and readings."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pitlink.contract.actions import Target, Way
 from pitlink.contract.sim import Dialect, Verb
@@ -16,6 +16,7 @@ PATIENCE = 3.0
 """Short, so that gear-up selected on the ground is forgotten before the take-off roll."""
 AXIS_PATIENCE = 2.0
 CANOPY_TRAVEL = 8.0
+_SETUP = "Add a [DeviceLink] section to IL-2's conf.ini, with port=10000 and host=127.0.0.1."
 
 _WAYS = {
     Kind.AXIS: Way.SET,
@@ -73,6 +74,11 @@ class ModKey(Verb):
     works: Literal["pulse", "hold", "set", "toggle"] = "pulse"
     readback: Annotated[int, Field(ge=2, le=MAX_KEY)] | None = None
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.target()
+        return self
+
     def target(self) -> Target:
         key = workable(str(self.key)).key
         if "mod" not in key.traits:
@@ -90,4 +96,4 @@ class ModKey(Verb):
         return replace(followed, tolerance=_ROUNDING, syncs=False)
 
 
-DIALECT = Dialect("devicelink", "IL-2", 10000, reading, target, {"key": ModKey})
+DIALECT = Dialect("devicelink", "IL-2", 10000, reading, target, {"key": ModKey}, _SETUP)

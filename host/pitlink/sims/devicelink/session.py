@@ -15,7 +15,7 @@ from pitlink.sims.devicelink.outbox import Outbox, Repeat
 from pitlink.sims.devicelink.packets import BUDGET, parse_answer, request
 from pitlink.sims.devicelink.polls import TAGS, Page, paginate, split_tag, tag_entries
 
-DEFAULT_RATE = 60.0
+DEFAULT_RATE = 60
 _SURVEY_INTERVAL = 0.2
 _IDLE_INTERVAL = 0.1
 _AWAY_INTERVAL = 0.5
@@ -83,7 +83,7 @@ class Session:
             readbacks = [action.target.readback for action in actions if action.target.readback]
             self._ask(now, batch, paginate(set(readbacks), _ROOM // 2)[0])
 
-    def release_all(self, now: float) -> None:
+    def leave(self, now: float) -> None:
         self.act([Hold(target, False) for target in self._outbox.held.values()], now)
 
     @property
@@ -91,7 +91,6 @@ class Session:
         return bool(self._outbox) and self.state.phase is not Phase.AWAY
 
     def poll(self, now: float) -> float:
-        """Send the next request, and return the seconds until another is due."""
         self._notice_silence(now)
         running = self.state.phase is Phase.RUNNING
         surveys = not running or now >= self._survey_due
@@ -145,7 +144,8 @@ class Session:
         earlier, self._survey, self._surveyed = self._survey, found, sent
         self._said.discard(self._silence)
         if not (found and earlier and found.continues(earlier)):
-            self._become(SimState(Phase.LOADING, self.state.flight))
+            aircraft = found.aircraft if found else None
+            self._become(SimState(Phase.LOADING, self.state.flight, aircraft=aircraft))
             if found:
                 self._flight = self.state.flight + 1
                 self._requests = {t: r for t, r in self._requests.items() if r.sent >= sent}

@@ -1,0 +1,142 @@
+"""A client for a sim that speaks UDP, and may come and go."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import time
+from collections.abc import Callable, Sequence, Set
+from typing import Protocol
+
+from pitlink.contract.actions import Action, Target
+from pitlink.contract.notices import Notice
+from pitlink.contract.sim import Sim, SimEvent, SimState
+
+_FAREWELL = 2.0
+"""Seconds for which the last releases are tried."""
+
+
+class Conversation(Protocol):
+    """What to say to the sim. It does no I/O, and the clock is passed in."""
+
+    def watch(self, readings: Set[str], targets: Set[Target]) -> None: ...
+
+    def act(self, actions: Sequence[Action], now: float) -> None: ...
+
+    def receive(self, packet: bytes, now: float) -> None: ...
+
+    def poll(self, now: float) -> float:
+        """Send what is due, and return the seconds until more is."""
+
+    def leave(self, now: float) -> None: ...
+
+    @property
+    def undelivered(self) -> bool:
+        """After `leave`, whether polling should go on."""
+
+
+class UdpSim(Sim, asyncio.DatagramProtocol):
+    """The socket is connected, so the system discards packets from any other address."""
+
+    conversation: Conversation
+
+    def __init__(self, host: str, port: int) -> None:
+        self.label = f"{self.dialect.title} at {host}:{port}"
+        self._address = (host, port)
+        self._emit: Callable[[SimEvent], None] = lambda event: None
+        self._early: list[Notice] = []
+        self._transport: asyncio.DatagramTransport | None = None
+        self._congested = self._complained = False
+        self._state_changed = asyncio.Event()
+
+    async def run(self, emit: Callable[[SimEvent], None]) -> None:
+        self._emit = emit
+        for notice in self._early:
+            emit(notice)
+        try:
+            await self._poll_while(lambda: True)
+        finally:
+            self._emit = lambda event: None
+            self.conversation.leave(time.monotonic())
+            try:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_FAREWELL):
+                        await self._poll_while(lambda: self.conversation.undelivered)
+            finally:
+                self._close()
+
+    def watch(self, readings: Set[str], targets: Set[Target]) -> None:
+        self.conversation.watch(readings, targets)
+
+    def send(self, actions: Sequence[Action]) -> None:
+        self.conversation.act(actions, time.monotonic())
+
+    def setting(self, variable: str, allowed: range, default: int) -> int:
+        """A number from the environment."""
+        written = os.environ.get(variable)
+        if written is None:
+            return default
+        if written.isdecimal() and len(written) < 10 and int(written) in allowed:
+            return int(written)
+        remedy = f"Set it to a whole number from {allowed[0]} to {allowed[-1]}."
+        self._early.append(Notice(f"{variable} is ignored. {remedy}"))
+        return default
+
+    def report(self, event: SimEvent) -> None:
+        if isinstance(event, SimState):
+            self._state_changed.set()
+        self._emit(event)
+
+    def transmit(self, packet: bytes) -> None:
+        if self._transport and not self._congested:
+            self._transport.sendto(packet)
+
+    def datagram_received(self, data: bytes, addr: object) -> None:
+        self.conversation.receive(data, time.monotonic())
+
+    def error_received(self, exc: Exception) -> None:
+        # On Windows, asyncio may stop reading a socket that has met a closed port.
+        self._close()
+
+    def pause_writing(self) -> None:
+        """A packet that had to queue would arrive late, which is worse than not at all."""
+        self._congested = True
+
+    def resume_writing(self) -> None:
+        self._congested = False
+
+    async def _poll_while(self, wanted: Callable[[], bool]) -> None:
+        due = time.monotonic()
+        while wanted():
+            await self._open()
+            now = time.monotonic()
+            interval = self.conversation.poll(now)
+            # Counting from when the poll was due holds the rate on a coarse timer, as on Windows.
+            due = max(due + interval, now + interval / 2)
+            self._state_changed.clear()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(due - now):
+                    await self._state_changed.wait()
+                due = now
+
+    async def _open(self) -> None:
+        # Both sims listen on IPv4 only, and `localhost` may resolve to ::1 first.
+        family = socket.AF_INET6 if ":" in self._address[0] else socket.AF_INET
+        while self._transport is None:
+            try:
+                self._transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
+                    lambda: self, remote_addr=self._address, family=family
+                )
+            except (OSError, ValueError) as error:
+                if not self._complained:
+                    self._complained = True
+                    self.report(Notice(f"Cannot reach {self.label}: {error}. Check the address."))
+                return
+            # The system may hand out the absent sim's own port, which would keep it from starting.
+            if len(set(map(self._transport.get_extra_info, ("sockname", "peername")))) == 1:
+                self._close()
+
+    def _close(self) -> None:
+        if self._transport:
+            self._transport.close()
+            self._transport, self._congested = None, False

@@ -1,0 +1,46 @@
+"""What the sim is doing, from datarefs that X-Plane 11 and 12 both have."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pitlink.contract.sim import Phase
+
+CLOCK = "sim/time/total_flight_time_sec"
+_PAUSED = "sim/time/paused"
+_REPLAY = "sim/time/is_in_replay"
+_ON_GROUND = "sim/flightmodel/failures/onground_any"
+_SPEED = "sim/flightmodel/position/groundspeed"
+_ENGINES = [f"sim/flightmodel/engine/ENGN_running[{engine}]" for engine in range(8)]
+_TYPE = [f"sim/aircraft/view/acf_ICAO[{letter}]" for letter in range(4)]
+DATAREFS = (CLOCK, _PAUSED, _REPLAY, _ON_GROUND, _SPEED, *_ENGINES, *_TYPE)
+
+_STILL = 0.5
+_REORDERING = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Flight:
+    phase: Phase
+    parked: bool | None
+    aircraft: str | None
+    clock: float
+
+    def continues(self, earlier: "Flight") -> bool:
+        rewound = Phase.REPLAY in (self.phase, earlier.phase)
+        restarted = self.clock < earlier.clock - _REORDERING and not rewound
+        return self.aircraft == earlier.aircraft and not restarted
+
+
+def observe(values: Mapping[str, float]) -> Flight:
+    phase = Phase.PAUSED if values.get(_PAUSED) else Phase.RUNNING
+    parked = None
+    if {_ON_GROUND, _SPEED, _ENGINES[0]} <= values.keys():
+        stopped = not any(map(values.get, _ENGINES))
+        parked = stopped and bool(values[_ON_GROUND]) and values[_SPEED] < _STILL
+    letters = ""
+    for code in (values.get(letter, 0) for letter in _TYPE):
+        if not 32 < code < 127:
+            break
+        letters += chr(int(code))
+    phase = Phase.REPLAY if values.get(_REPLAY) else phase
+    return Flight(phase, parked, letters or None, values.get(CLOCK, 0))

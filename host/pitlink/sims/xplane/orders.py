@@ -1,0 +1,34 @@
+"""Actions as UDP packets."""
+
+from pitlink.contract.actions import Action, Hold, Pulse, Set, Step
+from pitlink.sims.xplane import names, packets
+
+MAX_STEPS = 200
+
+
+def needs_web(action: Action) -> bool:
+    if isinstance(action, Set):
+        return isinstance(action.value, str) or names.dataref(action.target.name).is_text
+    return isinstance(action, Hold)
+
+
+def order(action: Action) -> list[bytes]:
+    """Raises ValueError for what X-Plane cannot take."""
+    commands = [packets.command(names.command(name)) for name in action.target.detail.split()]
+    match action:
+        case Pulse() if commands:
+            return commands[:1]
+        case Step(count=count) if commands:
+            return [commands[0 if count > 0 else -1]] * min(abs(count), MAX_STEPS)
+        case Set(value=tuple() as values) if not commands:
+            path, first, _ = names.dataref(action.target.name)
+            return [_write(f"{path}[{at}]", value) for at, value in enumerate(values, first or 0)]
+        case Set(value=int() | float() as value) if not commands:
+            return [_write(action.target.name, value)]
+    raise ValueError(f"X-Plane cannot {type(action).__name__.lower()} {action.target.name}.")
+
+
+def _write(name: str, value: float) -> bytes:
+    if not abs(value) < packets.LARGEST_NUMBER:
+        raise ValueError(f"{name} was given a number that X-Plane cannot hold. Mend its binding.")
+    return packets.write(name, value)

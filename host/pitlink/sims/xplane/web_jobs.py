@@ -1,0 +1,123 @@
+"""One connection to the web API."""
+
+import asyncio
+import time
+
+import aiohttp
+
+from pitlink.contract.actions import Hold, Set, Target
+from pitlink.sims.xplane import names
+from pitlink.sims.xplane.web_api import Api, connected, decode_text, encode_text
+from pitlink.sims.xplane.web_needs import Needs
+
+_TOO_LATE = 1.0
+
+
+async def serve(host: str, port: int, needs: Needs) -> bool:
+    """Until the connection ends. False if there never was one."""
+    jobs = None
+    try:
+        async with connected(host, port) as api, asyncio.TaskGroup() as tasks:
+            jobs, needs.connected = _Jobs(api, needs), True
+            for job in (jobs.listen, jobs.act, jobs.check):
+                tasks.create_task(job())
+    except* (aiohttp.ClientError, OSError, ValueError):
+        needs.connected = False
+    if jobs:
+        jobs.forget_texts()
+    return jobs is not None
+
+
+class _Jobs:
+    def __init__(self, api: Api, needs: Needs) -> None:
+        self._api, self._needs = api, needs
+        self._texts: dict[int, set[str]] = {}
+        self._releases: dict[str, int] = {}
+
+    async def check(self) -> None:
+        while True:
+            await self._needs.unchecked.wait()
+            self._needs.unchecked.clear()
+            self._api.entries.clear()
+            if not self._api.has_commands:
+                self._needs.refuse_holds()
+            if self._texts:
+                await self._api.ask("dataref_unsubscribe_values", "datarefs", "all")
+                self._texts.clear()
+            for name in dict.fromkeys([*self._needs.texts(), *self._needs.readings]):
+                await self._check_reading(name)
+            for target in self._needs.targets:
+                await self._check_target(target)
+
+    async def _check_reading(self, name: str) -> None:
+        path, element, is_text = names.dataref(name)
+        entry = await self._api.find("datarefs", path)
+        if entry is None:
+            self._needs.session.divert(name, None)
+            self._needs.complain(f"has no dataref {path}. Check its name, and the aircraft.")
+        elif entry.value_type == "data" and element is None:
+            self._texts.setdefault(entry.id, set()).add(name)
+            await self._api.ask("dataref_subscribe_values", "datarefs", [{"id": entry.id}])
+        elif is_text:
+            self._needs.complain(f"keeps a number in {path}. Leave out `[text]`.")
+        else:
+            self._needs.session.undivert(name)
+
+    async def _check_target(self, target: Target) -> None:
+        if not target.detail:
+            entry = await self._api.find("datarefs", names.dataref(target.name).path)
+            if entry and not entry.is_writable:
+                self._needs.complain(f"does not let {target.name} be written. Look for a command.")
+        for command in target.detail.split() if self._api.has_commands else ():
+            if not await self._api.find("commands", command):
+                self._needs.complain(f"has no command {command}. Check its name, and the aircraft.")
+
+    async def act(self) -> None:
+        for name in list(self._needs.owed):
+            await self._hold(name, False)
+        while True:
+            asked, action = await self._needs.waiting.get()
+            name, in_time = action.target.name, time.monotonic() < asked + _TOO_LATE
+            if isinstance(action, Hold) and (in_time or not action.down):
+                await self._hold(name, action.down)
+            elif isinstance(action, Set) and in_time:
+                entry = await self._api.find("datarefs", names.dataref(name).path)
+                if entry and entry.value_type == "data":
+                    value = {"id": entry.id, "value": encode_text(str(action.value))}
+                    await self._api.ask("dataref_set_values", "datarefs", [value])
+                elif entry:
+                    self._needs.complain(f"keeps a number in {name}, so it cannot be given text.")
+
+    async def _hold(self, name: str, down: bool) -> None:
+        entry = await self._api.find("commands", name) if self._api.has_commands else None
+        if entry is None:
+            self._needs.confirm_release(name)
+            return
+        self._releases.pop(name, None)
+        number = self._api.next_request()
+        if down:
+            self._needs.held.add(name)
+            self._needs.owed.discard(name)
+        else:
+            self._needs.owed.add(name)
+            self._releases[name] = number
+        item = {"id": entry.id, "is_active": down}
+        await self._api.ask("command_set_is_active", "commands", [item], number)
+
+    def forget_texts(self) -> None:
+        for name in set[str]().union(*self._texts.values()):
+            self._needs.session.divert(name, None)
+
+    async def listen(self) -> None:
+        while True:
+            message = await self._api.listen()
+            if message.type == "dataref_update_values":
+                for number, value in message.data.items():
+                    for name in self._texts.get(number, ()):
+                        self._needs.session.divert(name, decode_text(value))
+            elif message.type == "result":
+                for name, request in self._releases.items():
+                    if request == message.req_id:
+                        self._needs.confirm_release(name)
+                if not message.success:
+                    self._needs.complain(f"refused a request: {message.error_message[:200]!r}")

@@ -1,0 +1,65 @@
+"""What is wanted of the web API. It outlasts each connection."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Set as AbstractSet
+
+from pitlink.contract.actions import Action, Hold, Set, Target, Way
+from pitlink.contract.notices import Severity
+from pitlink.sims.xplane import names
+from pitlink.sims.xplane.session import Session
+
+_MAX_WAITING = 256
+_NEEDS = "That needs the web API of X-Plane {} or later, on the same computer as pitlink."
+
+
+class Needs:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.readings: list[str] = []
+        self.targets: list[Target] = []
+        self.waiting: asyncio.Queue[tuple[float, Action]] = asyncio.Queue(_MAX_WAITING)
+        self.held: set[str] = set()
+        self.owed: set[str] = set()
+        """Releases that the sim has not confirmed."""
+        self.connected = False
+        self.unchecked, self.released = asyncio.Event(), asyncio.Event()
+
+    def watch(self, readings: AbstractSet[str], targets: AbstractSet[Target]) -> None:
+        self.readings = sorted({*readings, *(each.readback for each in targets if each.readback)})
+        self.targets = sorted(targets, key=lambda target: target.name)
+        self.unchecked.set()
+
+    def send(self, action: Action) -> None:
+        if isinstance(action, Hold) and not action.down:
+            self.owed.add(action.target.name)
+        elif not self.session.state.phase.takes_input:
+            return
+        with contextlib.suppress(asyncio.QueueFull):
+            self.waiting.put_nowait((time.monotonic(), action))
+        if not self.connected:
+            self.unchecked.set()
+
+    def confirm_release(self, name: str) -> None:
+        self.owed.discard(name)
+        self.held.discard(name)
+        self.released.set()
+
+    def texts(self) -> list[str]:
+        return [name for name in self.readings if names.dataref(name).is_text]
+
+    def holds(self) -> list[str]:
+        return [target.name for target in self.targets if Way.HOLD in target.ways]
+
+    def refuse_holds(self) -> None:
+        for name in self.holds():
+            self.complain(f"cannot hold {name}. {_NEEDS.format('12.1.4')} `command` would tap it.")
+
+    def refuse_texts(self) -> None:
+        dropped = [self.waiting.get_nowait()[1] for _ in range(self.waiting.qsize())]
+        for name in self.texts() + [each.target.name for each in dropped if isinstance(each, Set)]:
+            self.complain(f"cannot carry the text of {name}. {_NEEDS.format('12.1.1')}")
+
+    def complain(self, text: str) -> None:
+        self.session.say(f"This X-Plane {text}", Severity.ERROR)
