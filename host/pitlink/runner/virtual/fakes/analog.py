@@ -1,0 +1,117 @@
+"""`machine.ADC` and `machine.PWM`."""
+
+from ..heap import exempt
+from ..nets import FLOAT, HIGH, LOW
+from ..processor import OUT
+from .base import Peripheral
+from .pin import claim, gpio_of, set_pull
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .pin import Pin
+
+BOTTOM_VOLTS, TOP_VOLTS = 0.1, 3.1
+_FULL_SCALE_VOLTS = (0.95, 1.25, 1.75, TOP_VOLTS)
+_FULL_DUTY = 65535
+
+
+class ADC(Peripheral):
+    ATTN_0DB, ATTN_2_5DB, ATTN_6DB, ATTN_11DB = range(4)
+
+    def __init__(self, pin: "Pin | int", *, atten: int = 0) -> None:
+        self._cpu.call(100)
+        self._gpio = gpio_of(self._cpu, pin)
+        if self._gpio.number not in self._cpu.variant.adc:
+            raise ValueError("invalid pin")
+        self._gpio.configure(0)
+        set_pull(self._cpu, self._gpio, FLOAT)
+        self.atten(atten)
+
+    def atten(self, atten: int) -> None:
+        self._span = _FULL_SCALE_VOLTS[atten] - BOTTOM_VOLTS
+
+    def read(self) -> int:
+        self._cpu.call(60)
+        random = self._cpu.world.random
+        with exempt:
+            volts = self._gpio.net.volts()
+            counts = random(4096) if volts is None else (volts - BOTTOM_VOLTS) / self._span * 4095
+            noise = (random(17) + random(17) - 16) * (1 if random(64) else 3)
+            return max(0, min(4095, int(counts) + noise)) << self._cpu.variant.adc_bits - 12
+
+    def read_u16(self) -> int:
+        raw, bits = self.read(), self._cpu.variant.adc_bits
+        return raw << 16 - bits | raw >> 2 * bits - 16
+
+
+class PWM(Peripheral):
+    def __init__(
+        self,
+        pin: "Pin | int",
+        *,
+        freq: int = 5000,
+        duty_u16: int = 32768,
+        duty_ns: int | None = None,
+    ) -> None:
+        cpu = self._cpu
+        cpu.call(200)
+        self._gpio = gpio_of(cpu, pin)
+        self._key = ("pwm", self._gpio.number)
+        if len(self._others()) >= cpu.variant.pwm_channels:
+            raise RuntimeError(f"out of PWM channels:{cpu.variant.pwm_channels}")
+        self._take_timer(freq)
+        claim(cpu, pin, OUT).unit = cpu.units[self._key] = self
+        self._put(duty_u16 if duty_ns is None else self._from_ns(duty_ns))
+
+    def _others(self) -> "list[PWM]":
+        units = self._cpu.units.items()
+        return [unit for key, unit in units if key[0] == "pwm" and key != self._key]
+
+    def _take_timer(self, freq: int) -> None:
+        if not 0 < freq <= 40_000_000:
+            raise ValueError("frequency must be from 1Hz to 40MHz")
+        if len({other._freq for other in self._others()} | {freq}) > self._cpu.variant.pwm_timers:
+            raise RuntimeError(f"out of PWM timers:{self._cpu.variant.pwm_timers}")
+        self._freq: int = freq
+
+    def _from_ns(self, width: int) -> int:
+        return width * self._freq * _FULL_DUTY // 1_000_000_000
+
+    def _put(self, duty: int) -> None:
+        if self._cpu.units.get(self._key) is not self:
+            raise RuntimeError("PWM is inactive")
+        if not 0 <= duty <= _FULL_DUTY + 1:
+            raise ValueError("duty_u16 must be from 0 to 65536")
+        self._duty = duty
+        if self._gpio.unit is self:
+            with exempt:
+                pulses = (self._freq, duty) if 0 < duty < _FULL_DUTY else None
+                self._gpio.put(HIGH if duty else LOW, pulses)
+
+    def duty_u16(self, duty: int | None = None) -> int | None:
+        self._cpu.call(20)
+        if duty is None:
+            return self._duty
+        self._put(duty)
+        return None
+
+    def duty_ns(self, width: int) -> None:
+        self.duty_u16(self._from_ns(width))
+
+    def freq(self, freq: int | None = None) -> int | None:
+        self._cpu.call(100)
+        if freq is None:
+            return self._freq
+        self._take_timer(freq)
+        self._put(self._duty)
+        return None
+
+    def deinit(self) -> None:
+        self._cpu.call(50)
+        self.release()
+
+    def release(self) -> None:
+        """The pin is left low, which lights an LED that is wired to the supply."""
+        if self._cpu.units.get(self._key) is self:
+            self._put(0)
+            del self._cpu.units[self._key]

@@ -1,0 +1,98 @@
+"""`machine.Pin`, and the GPIO registers."""
+
+from .. import nets, processor
+from .base import Peripheral
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..processor import Gpio, Processor
+
+_KEEP = -1
+
+
+def gpio_of(cpu: "Processor", pin: "Pin | int") -> "Gpio":
+    if isinstance(pin, Pin):
+        return pin._gpio
+    if pin not in cpu.gpios:
+        raise ValueError("invalid pin")
+    return cpu.gpios[pin]
+
+
+def claim(cpu: "Processor", pin: "Pin | int", mode: int) -> "Gpio":
+    gpio = gpio_of(cpu, pin)
+    if gpio.number in cpu.variant.fatal:
+        cpu.world.violate(f"GPIO{gpio.number} serves the flash or the link, and was taken over")
+    if mode != processor.IN and gpio.number in cpu.variant.input_only:
+        raise ValueError("pin can only be input")
+    gpio.configure(mode)
+    return gpio
+
+
+def set_pull(cpu: "Processor", gpio: "Gpio", force: int) -> None:
+    # The input-only pins have no resistors, and asking for one raises nothing.
+    if gpio.number not in cpu.variant.input_only:
+        gpio.pull = force
+        gpio.write(gpio.latch)
+
+
+class Pin(Peripheral):
+    IN, OUT, OPEN_DRAIN = processor.IN, processor.OUT, processor.OPEN_DRAIN
+    PULL_DOWN, PULL_UP = 1, 2
+
+    def __init__(
+        self, id: int, mode: int | None = None, pull: int | None = _KEEP, *, value: object = None
+    ) -> None:
+        self._gpio: Gpio = gpio_of(self._cpu, id)
+        self.init(mode, pull, value=value)
+
+    def init(
+        self, mode: int | None = None, pull: int | None = _KEEP, *, value: object = None
+    ) -> None:
+        self._cpu.call(30)
+        if value is not None:
+            self._gpio.write(1 if value else 0)
+        if mode is not None:
+            claim(self._cpu, self, mode)
+        if pull != _KEEP:
+            set_pull(self._cpu, self._gpio, (nets.FLOAT, nets.PULL_DOWN, nets.PULL_UP)[pull or 0])
+
+    def value(self, level: object = _KEEP) -> int | None:
+        self._cpu.call()
+        if level == _KEEP:
+            return self._gpio.read()
+        self._gpio.write(1 if level else 0)
+        return None
+
+    __call__ = value
+
+    def on(self) -> None:
+        self.value(1)
+
+    def off(self) -> None:
+        self.value(0)
+
+
+class Registers:
+    """`machine.mem32`, for the GPIO input, set and clear registers."""
+
+    def __init__(self, cpu: "Processor") -> None:
+        self._cpu = cpu
+
+    def _bank(self, address: int, offsets: tuple[int, int]) -> "list[Gpio]":
+        self._cpu.call()
+        offset = address - self._cpu.variant.gpio_base
+        if offset not in offsets:
+            raise ValueError(f"no register is modelled at {address:#x}")
+        bank = offsets.index(offset)
+        return [gpio for gpio in self._cpu.gpios.values() if gpio.number >> 5 == bank]
+
+    def __getitem__(self, address: int) -> int:
+        bank = self._bank(address, (0x3C, 0x40))
+        word = sum(gpio.read() << (gpio.number & 31) for gpio in bank)
+        return word - (word >> 31 << 32)
+
+    def __setitem__(self, address: int, mask: int) -> None:
+        setting = address & 0xFF in (0x08, 0x14)
+        for gpio in self._bank(address, (0x08, 0x14) if setting else (0x0C, 0x18)):
+            if mask >> (gpio.number & 31) & 1:
+                gpio.write(int(setting))

@@ -1,0 +1,150 @@
+"""What a person at the bench can do to a board and see of it. Each method is one request."""
+
+from collections import deque
+
+from .model import REST_US
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .clock import Clock, Script
+    from .world import World
+
+_MOST_RECORDS = 4096
+_POWER_OFF_US = 20_000
+
+
+class Record:
+    """The latest changes of one value, with their times."""
+
+    def __init__(self, clock: "Clock", value: "Any") -> None:
+        self._clock = clock
+        self._last = value
+        self.changes: deque[list[Any]] = deque([[clock.now, value]], _MOST_RECORDS)
+
+    def note(self, value: "Any") -> None:
+        if value != self._last:
+            self._last = value
+            self.changes.append([self._clock.now, value])
+
+
+class Hands:
+    def __init__(self, world: "World") -> None:
+        self._world = world
+        self._traces: dict[str, Record] = {}
+        self._queues: dict[str, list[tuple[Script, Callable[[Any], None]]]] = {}
+        self._mends = 0
+
+    def request(self, verb: str, args: "list[Any]", reply: "Callable[[Any], None]") -> None:
+        """A verb that takes time is a script. Those on one control or pin take turns."""
+        result = getattr(self, verb)(*args)
+        if not hasattr(result, "send"):
+            reply(result)
+            return
+        queue = self._queues.setdefault(args[0] if args else verb, [])
+        queue.append((result, reply))
+
+        def finish() -> None:
+            queue.pop(0)[1](None)
+            if queue:
+                self._world.clock.play(self._stirring(queue[0][0]), finish)
+
+        if len(queue) == 1:
+            self._world.clock.play(self._stirring(result), finish)
+
+    def _stirring(self, script: "Script") -> "Script":
+        for delay in script:
+            self._world.clock.stir(REST_US)
+            yield delay
+
+    def _part(self, name: str) -> "Any":
+        return self._world.controls.get(name) or self._world.chips[name]
+
+    def set(self, name: str, value: "Any", bounce_us: int) -> "Script":
+        yield from self._part(name).move(value, bounce_us)
+        yield REST_US
+
+    def press(self, name: str, hold_us: int, bounce_us: int) -> "Script":
+        yield from self._part(name).move(True, bounce_us)
+        yield hold_us
+        yield from self.set(name, False, bounce_us)
+
+    def turn(self, name: str, detents: int, detent_us: int, bounce_us: int) -> "Script":
+        yield from self._part(name).turn(detents, detent_us, bounce_us)
+
+    def waveform(self, pin: str, steps: "list[tuple[bool, int]]") -> "Script":
+        for closed, hold_us in steps:
+            self._world.terminal(pin).close(closed)
+            yield hold_us
+
+    def power_cycle(self) -> "Script":
+        self._world.power(False)
+        yield _POWER_OFF_US
+        self._world.power(True)
+
+    def power(self, on: bool) -> None:
+        self._world.power(on)
+
+    def read(self, name: str) -> "Any":
+        return self._part(name).show()
+
+    def snapshot(self) -> "dict[str, Any]":
+        return {name: control.show() for name, control in self._world.controls.items()}
+
+    def history(self, name: str) -> "list[Any]":
+        part = self._part(name)
+        part.history = part.history or Record(self._world.clock, part.show())
+        return list(part.history.changes)
+
+    def level(self, pin: str) -> int | None:
+        return self._world.wire(pin).level
+
+    def edges(self, pin: str) -> "list[Any]":
+        if pin not in self._traces:
+            net = self._world.wire(pin)
+            record = self._traces[pin] = Record(self._world.clock, net.level)
+            net.watchers.append(lambda: record.note(net.level))
+        return list(self._traces[pin].changes)
+
+    def counts(self) -> dict[str, int]:
+        return {"now": self._world.clock.now, "dropped": self._world.processor.uart.dropped}
+
+    def attach(self, name: str, attached: bool) -> None:
+        chip = self._world.chips[name]
+        chip.attached = attached
+        chip.supply(self._world.powered)
+
+    def cut(self, pin: str) -> None:
+        self._world.terminal(pin).solder(None)
+
+    def swap(self, pin: str, other_pin: str) -> None:
+        one, other = self._world.terminal(pin), self._world.terminal(other_pin)
+        wire, other_wire = one.soldered_to, other.soldered_to
+        one.solder(None)
+        other.solder(wire)
+        one.solder(other_wire)
+
+    def rattle(self, pin: str) -> None:
+        self._world.clock.play(self._rattling(pin, self._mends))
+
+    def _rattling(self, pin: str, mends: int) -> "Script":
+        terminal, random = self._world.terminal(pin), self._world.random
+        while mends == self._mends:
+            terminal.glitch(True)
+            self._world.clock.stir(REST_US)
+            yield 200 + random(20_000)
+            terminal.glitch(False)
+            yield 20_000 + random(60_000)
+
+    def mend(self) -> None:
+        self._mends += 1
+        terminals = self._world.terminals.values()
+        faulty = [terminal for terminal in terminals if terminal.soldered_to is not terminal.wire]
+        for terminal in faulty:
+            terminal.solder(None)
+        for terminal in faulty:
+            terminal.solder(terminal.wire)
+        for terminal in terminals:
+            terminal.glitch(False)

@@ -1,0 +1,98 @@
+"""What the models of controls and chips have in common."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .clock import Script
+    from .nets import Terminal
+    from .world import World
+
+    Spec = dict[str, Any]
+    """A part's fields as in its table, defaults filled in. A pin is "GPIO13" or "left.3"."""
+
+REST_US = 30_000
+"""How long a hand leaves a contact alone after moving it."""
+
+
+class Part:
+    def __init__(self, world: "World", spec: "Spec") -> None:
+        self.world = world
+        self.spec = spec
+        self.name: str = spec["name"]
+        self.viewers: list[Part] = []
+        """The controls that show some of this part."""
+        self.history: Any = None
+        self.setup()
+
+    def setup(self) -> None:
+        """Take hold of nets and buses. Chips are set up before controls."""
+
+    def show(self) -> "Any":
+        """What a person would see now, as plain JSON data."""
+        return None
+
+    def changed(self) -> None:
+        """Call this when `show` would give something new."""
+        self.world.clock.stir()
+        for part in [self] + self.viewers:
+            if part.history is not None:
+                part.history.note(part.show())
+
+
+class Input(Part):
+    """A control that a hand moves."""
+
+    def move(self, value: "Any", bounce_us: int) -> "Script":
+        raise NotImplementedError
+
+    def throw(self, contact: "Terminal", closed: bool, bounce_us: int) -> "Script":
+        """Open or close a contact, which chatters for exactly `bounce_us`."""
+        left = bounce_us if contact.closed != closed else 0
+        while left > 1:
+            touch = min(left - 1, 1 + self.world.random(bounce_us // 3 + 1))
+            gap = min(left - touch, 1 + self.world.random(bounce_us // 3 + 1))
+            contact.close(closed)
+            yield touch
+            contact.close(not closed)
+            yield gap
+            left -= touch + gap
+        contact.close(closed)
+
+
+class Chip(Part):
+    """A part with a supply of its own, which it loses with the board's or when it is detached."""
+
+    start_up_us = 0
+    """How long after power-on it must be left alone."""
+
+    def __init__(self, world: "World", spec: "Spec") -> None:
+        self.attached = True
+        self.live = False
+        self._ready_at = 0
+        self._busy_with = ""
+        super().__init__(world, spec)
+        self.reset()
+
+    def reset(self) -> None:
+        """Take the power-on state. Also called at power-off, when `live` is false."""
+
+    def supply(self, on: bool) -> None:
+        if self.live != (on and self.attached):
+            self.live = not self.live
+            self.busy(self.start_up_us, "starting up")
+            self.reset()
+            self.changed()
+
+    def busy(self, duration: int, doing: str) -> None:
+        self._ready_at, self._busy_with = self.world.clock.now + duration, doing
+
+    def ready_for(self, what: str) -> bool:
+        """Whether the last `busy` is over. If not, that is a violation."""
+        early = self._ready_at - self.world.clock.now
+        if early > 0:
+            self.violate(f"{what} came {early} us too soon: it was still {self._busy_with}")
+        return early <= 0
+
+    def violate(self, text: str) -> None:
+        self.world.violate(f"{self.spec['kind']} `{self.name}`: {text}")

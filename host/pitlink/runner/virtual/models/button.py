@@ -1,0 +1,5 @@
+"""To the pins, a button is a switch that a finger holds."""
+
+from . import switch
+
+Model = switch.Model

@@ -1,0 +1,128 @@
+"""The ESP32 itself: its pins, the units that it hands out, and what stops a program."""
+
+from .heap import exempt
+from .nets import FLOAT, HIGH, LOW, PULL_DOWN, PULL_UP
+from .uart import Uart
+from .variants import VARIANTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .world import World
+
+CALL_US = 5
+TICK_US = 10_000
+TICKS_PERIOD = 1 << 30
+IN, OUT, OPEN_DRAIN = 1, 3, 7
+
+
+class Reset(BaseException):
+    """The program is over. Every later call of its own raises this again."""
+
+
+class Gpio:
+    def __init__(self, world: "World", number: int) -> None:
+        self.number = number
+        self.net = world.pad(f"GPIO{number}")
+        self._world = world
+        self.reset()
+
+    def reset(self) -> None:
+        self.mode, self.pull, self.latch = 0, FLOAT, 0
+        self.unit: object = None
+        """The PWM channel or bus controller that has the pin in place of the latch."""
+        self.apply()
+
+    def configure(self, mode: int) -> None:
+        self.mode, self.unit = mode, None
+        self.apply()
+
+    def write(self, level: int) -> None:
+        self.latch = level
+        if not self.unit:
+            self.apply()
+
+    def read(self) -> int:
+        if not self.mode:
+            return 0  # the input buffer is off until the pin is configured
+        level = self.net.level
+        return self._world.random(2) if level is None else level
+
+    def apply(self) -> None:
+        force = FLOAT
+        if self.mode == OUT:
+            force = HIGH if self.latch else LOW
+        elif self.mode == OPEN_DRAIN and not self.latch:
+            force = LOW
+        self.put(force)
+
+    def put(self, force: int, pwm: "tuple[int, int] | None" = None) -> None:
+        if self.net.pwm and not pwm:
+            self.net.drive(self, PULL_UP | PULL_DOWN)  # any change of force ends the pulses
+        self.net.drive(self, force | self.pull, pwm)
+
+
+class Processor:
+    def __init__(self, world: "World", spec: "dict[str, Any]") -> None:
+        self.world = world
+        self.clock = world.clock
+        self.name: str = spec["mcu"]
+        self.variant = VARIANTS[self.name]
+        self.unique_id = bytes.fromhex(spec["unique_id"])
+        self.pass_us: int = spec["pass_us"]
+        self.uart = Uart(self.clock, self._interrupt)
+        self.gpios = {number: Gpio(world, number) for number in self.variant.accepted}
+        self.units: dict[tuple[str, int], Any] = {}
+        """PWM channels and counters in use. Each has `release()`."""
+        self.watchdog_due: int | None = None
+        self.booted_at = 0
+        self.reset_cause: str | None = "POWERON_RESET"
+        """Set from a reset until the boot that follows it."""
+        self._interrupted = False
+
+    def _interrupt(self) -> None:
+        self._interrupted = True
+
+    def call(self, cost: int = CALL_US) -> None:
+        """Every fake starts with this: time passes, and Ctrl-C or a reset takes effect."""
+        self.clock.spend(cost)
+        if self.reset_cause or self._interrupted:
+            with exempt:
+                self._interrupted = False
+                raise Reset() if self.reset_cause else KeyboardInterrupt()
+
+    def sleep_until(self, time: int) -> None:
+        while self.clock.now < time:
+            self.clock.rest(time)
+            self.call(max(0, min(1000, time - self.clock.now)))
+
+    def await_tick(self) -> None:
+        """Whatever blocks on an ESP32 looks again only at the next tick of the scheduler."""
+        self.sleep_until((self.clock.now // TICK_US + 1) * TICK_US)
+
+    def send(self, data: bytes) -> None:
+        while data:
+            room = self.uart.room()
+            self.uart.transmit(data[:room])
+            data = data[room:]
+            if data:
+                self.await_tick()
+
+    def receive(self) -> int:
+        while not self.uart.ring:
+            self.await_tick()
+        return self.uart.ring.popleft()
+
+    def release_units(self) -> None:
+        self._interrupted = False
+        for unit in list(self.units.values()):
+            unit.release()
+
+    def reset(self, cause: str) -> None:
+        self.reset_cause = cause
+        self.watchdog_due = None
+        self.uart.reset()
+        self.release_units()
+        for gpio in self.gpios.values():
+            gpio.reset()

@@ -1,0 +1,67 @@
+"""Checks on what a test asks of a panel, made before anything reaches the board."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from pitlink.config.faults import did_you_mean
+from pitlink.config.model import Board
+from pitlink.parts.base import Input, Motion, Part
+from pitlink.parts.pins import Pin
+from pitlink.runner.virtual.variants import VARIANTS
+
+P = TypeVar("P", bound=Part)
+
+
+def named(name: str, parts: Mapping[str, P], what: str) -> P:
+    if name not in parts:
+        hint = did_you_mean(str(name), parts) or f" It has: {', '.join(parts) or 'none'}."
+        raise ValueError(f"this board has no {what} named {name!r}.{hint}")
+    return parts[name]
+
+
+def moved_by(board: Board, name: str, verb: str) -> Input:
+    control = named(name, board.controls, "control")
+    if not isinstance(control, Input):
+        verbs = ["read"]
+    elif control.motion is Motion.ROTARY:
+        verbs = ["turn"]
+    else:
+        verbs = ["set", "press"] if control.kind in ("switch", "button") else ["set"]
+    if verb not in verbs:
+        raise ValueError(f"`{name}` is a {control.kind}: use {verbs[0]}(), not {verb}()")
+    assert isinstance(control, Input)
+    return control
+
+
+def position(control: Input, value: object) -> bool | int | float:
+    if control.motion is Motion.SLIDING:
+        return float(number(value, f"the position of `{control.name}`", 0, 1))
+    two_way = control.kind in ("switch", "button")
+    if isinstance(value, int) and 0 <= value < control.position_count:
+        return bool(value) if two_way else int(value)
+    wanted = "True or False" if two_way else f"a position from 0 to {control.position_count - 1}"
+    raise ValueError(f"`{control.name}` is a {control.kind}, and takes {wanted}, not {value!r}")
+
+
+def number(value: object, what: str, least: float, most: float) -> float:
+    if not isinstance(value, int | float) or not least <= value <= most:
+        raise ValueError(f"{what} must be a number from {least} to {most}, not {value!r}")
+    return value
+
+
+def microseconds(milliseconds: float, what: str) -> int:
+    return round(number(milliseconds, what, 0, 3_600_000) * 1000)
+
+
+def pin_name(board: Board, mcu: str, written: int | str) -> str:
+    try:
+        pin = TypeAdapter(Pin).validate_python(written)
+    except ValidationError:
+        raise ValueError(f'{written!r} is not a pin. Write 13 or, on a chip, "left.3"') from None
+    if pin.chip:
+        named(pin.chip, board.chips, "chip")
+    elif pin.number not in VARIANTS[mcu].accepted:
+        raise ValueError(f"the {mcu} has no {pin}")
+    return str(pin)
