@@ -2,16 +2,38 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from pydantic import Field
+
+from pitlink.config.acts import Act
+from pitlink.config.expressions import Expression
 from pitlink.config.faults import Fault
-from pitlink.parts.base import Chip, Control
+from pitlink.config.fields import PANEL, Formula
+from pitlink.config.shows import Show
+from pitlink.config.state import State, Transition
+from pitlink.parts.base import Chip, Control, Table
 from pitlink.parts.layout import Layout
 
-if TYPE_CHECKING:
-    from pitlink.config.bindings import Wires
+
+class Lighting(Table):
+    """The keys of `[board]` that act on all of its outputs."""
+
+    power: Formula | None = Field(None, description="All outputs are dark unless this is true.")
+    lamp_test: Formula | None = Field(None, description="Lamps and displays light while true.")
+    dimmer: Formula | None = Field(None, description="Scales all brightness, from 0 to 1.")
+
+
+@dataclass
+class Wires:
+    """The bindings for one sim, by the name of their control or variable."""
+
+    inputs: dict[str, tuple[Act, ...]] = field(default_factory=dict)
+    outputs: dict[str, tuple[Show, ...]] = field(default_factory=dict)
+    derived: dict[str, Expression] = field(default_factory=dict)
+    transitions: list[Transition] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -24,11 +46,39 @@ class Board:
     """An inline chip has the name of the control that declared it."""
     controls: Mapping[str, Control]
     """In file order."""
-    wires: Mapping[str, "Wires"] = field(default_factory=dict)
-    """By dialect."""
+    wires: Mapping[tuple[str | None, str], Wires] = field(default_factory=dict)
+    """By aircraft pattern, which is None outside an override, and by dialect or `panel`."""
+    state: Mapping[str, State] = field(default_factory=dict)
+    lighting: Lighting = field(default_factory=Lighting)
+    files: tuple[Path, ...] = ()
+    """With those that it includes."""
     cautions: tuple[Fault, ...] = ()
     """What the user should know, but does not stop the board from running."""
 
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.mcu, self.chips, self.controls.values())
+
+    def _overridden(self, key: str, aircraft: str | None) -> Wires:
+        merged = Wires()
+        for (pattern, its_key), wires in self.wires.items():
+            if its_key == key and (
+                pattern is None or (aircraft and fnmatchcase(aircraft.lower(), pattern.lower()))
+            ):
+                merged.inputs |= wires.inputs
+                merged.outputs |= wires.outputs
+                merged.derived |= wires.derived
+                merged.transitions += wires.transitions
+        return merged
+
+    def wiring(self, dialect: str, aircraft: str | None = None) -> Wires:
+        """All that holds in one sim. An input does its `panel` actions and then the sim's. An
+        output or a variable follows the sim's binding if it has one."""
+        own, sim = self._overridden(PANEL, aircraft), self._overridden(dialect, aircraft)
+        inputs = {it: own.inputs.get(it, ()) + sim.inputs.get(it, ()) for it in self.controls}
+        return Wires(
+            {name: acts for name, acts in inputs.items() if acts},
+            own.outputs | sim.outputs,
+            own.derived | sim.derived,
+            sim.transitions,
+        )

@@ -40,6 +40,8 @@ class Target:
     """How far the readback may lie from a value and still agree with it."""
     syncs: bool = True
     """False for what must never fire by itself, such as weapons."""
+    steps_rise: bool = True
+    """A positive Step is known to raise the readback. Otherwise wiring finds out by trying."""
     is_gear: bool = False
     """A true value means gear down. A sync may lower the gear, but never raises it."""
 

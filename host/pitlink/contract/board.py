@@ -51,6 +51,8 @@ class Look:
     """A lamp's level from 0 to 1, a display's text or a needle's reading. None means no data."""
     brightness: float | None = None
     """From 0 to 1. None leaves a display at the brightness in its own table."""
+    color: str | None = None
+    """As "#rrggbb". None leaves a lamp the colour in its own table."""
 
 
 NO_DATA = Look()

@@ -41,6 +41,8 @@ class Dialect:
     target: Callable[[str], Target]
     verbs: Mapping[str, type[Verb]] = field(default_factory=dict)
     """By the key that chooses the verb."""
+    setup: str = ""
+    """One sentence on how to make the sim listen, on loopback."""
 
 
 class Phase(StrEnum):

@@ -1,0 +1,3 @@
+from pitlink.cli import main
+
+main()

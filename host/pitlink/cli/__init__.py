@@ -1,0 +1,44 @@
+"""The `pitlink` command. Each subcommand is the function, or Typer app, named like its module."""
+
+import importlib
+import sys
+
+import typer
+
+COMMANDS = [
+    "demo",
+    "check",
+    "flash",
+    "run",
+    "keys",
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"pitlink {importlib.import_module('importlib.metadata').version('pitlink')}")
+        raise typer.Exit
+
+
+def build_app(names: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback()
+    def pitlink(
+        version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True),
+    ) -> None:
+        """Connect ESP32 cockpit panels to flight simulators."""
+
+    for name in names:
+        command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    # Importing only the command that was asked for keeps every command quick to start.
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    build_app(asked or COMMANDS)(prog_name="pitlink")

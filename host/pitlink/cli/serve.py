@@ -1,0 +1,61 @@
+"""Runs a bridge in this process until the user, or the system, stops it."""
+
+import asyncio
+import contextlib
+import gc
+import signal
+import sys
+import threading
+from collections.abc import Callable, Coroutine, Sequence
+from pathlib import Path
+from typing import Any
+
+from pitlink.bridge.daemon import Bridge
+from pitlink.bridge.reload import Reloader
+from pitlink.cli.status import StatusLog, StatusScreen
+from pitlink.sims import dialects
+
+Side = Callable[[Bridge, Reloader], Coroutine[Any, Any, None]]
+"""Something that runs beside the bridge. The bridge stops when one of these returns."""
+
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+
+
+def _read_commands(
+    loop: asyncio.AbstractEventLoop, commands: dict[str, Callable[[], None]]
+) -> None:
+    # Unbuffered, since a thread that holds a buffer's lock would abort the interpreter's exit.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
+        for line in keyboard:
+            if command := commands.get(line.decode(errors="replace").strip().lower()):
+                loop.call_soon_threadsafe(command)
+
+
+async def _serve(bridge: Bridge, paths: Sequence[Path], sides: Sequence[Side]) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for name in (name for name in _STOP_SIGNALS if hasattr(signal, name)):
+        if signal.getsignal(number := getattr(signal, name)) != signal.SIG_IGN or name != "SIGHUP":
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    reloader = Reloader(bridge, paths, dialects())
+    status = StatusScreen(bridge) if sys.stdout.isatty() else StatusLog(bridge)
+    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        reloader.how_to_confirm = "type yes and press Enter"
+        commands = {"yes": reloader.confirm, "sync": bridge.sync}
+        threading.Thread(target=_read_commands, args=(loop, commands), daemon=True).start()
+    work = [status.run(), reloader.run(), stop.wait(), *(it(bridge, reloader) for it in sides)]
+    tasks = [asyncio.ensure_future(each) for each in (*work, bridge.run())]
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    # The bridge first, so that what it says as it stops is still shown.
+    for task in reversed(tasks):
+        task.cancel()
+        await asyncio.wait([task])
+    for task in done:
+        task.result()
+
+
+def serve(bridge: Bridge, paths: Sequence[Path], sides: Sequence[Side] = ()) -> None:
+    # A full collection, or a busy thread keeping the interpreter, would each delay a detent by ms.
+    gc.freeze()
+    sys.setswitchinterval(0.0005)
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(_serve(bridge, paths, sides))

@@ -1,0 +1,109 @@
+"""How a running bridge shows itself: live on a terminal, and as plain lines anywhere else."""
+
+import asyncio
+import contextlib
+import time
+
+from pitlink.bridge.daemon import Bridge
+from pitlink.bridge.events import BridgeEvent, Rewired, SimChanged
+from pitlink.cli.common import printable
+from pitlink.config.templates import plain
+from pitlink.contract.board import BoardJoined, BoardLost, Moved, Turned
+from pitlink.contract.notices import Notice, Severity
+from pitlink.contract.sim import Phase, SimState
+
+_REDRAW_EVERY = 0.25
+_STYLES = {Severity.INFO: "", Severity.WARNING: "yellow", Severity.ERROR: "red"}
+
+
+def _describe(state: SimState) -> str:
+    if state.phase is Phase.AWAY:
+        return "not answering"
+    return ", ".join(filter(None, (state.phase, state.aircraft)))
+
+
+class StatusLog:
+    def __init__(self, bridge: Bridge) -> None:
+        self.bridge = bridge
+        self._sims = {it.sim.label: _describe(it.state) for it in bridge.sims}
+        bridge.listeners.append(self.hear)
+
+    async def run(self) -> None:
+        boards = ", ".join(board.name for board in self.bridge.boards)
+        self.say(f"Looking for {boards}, and for {' or '.join(self._sims)}. Ctrl-C stops")
+        await asyncio.Event().wait()
+
+    def say(self, text: str, severity: Severity = Severity.INFO) -> None:
+        level = "" if severity is Severity.INFO else f"{severity}: "
+        self.write(printable(f"{time.strftime('%H:%M:%S')} {level}{text}"), severity)
+
+    def write(self, line: str, severity: Severity) -> None:
+        # A log that can no longer be written is no reason to stop flying.
+        with contextlib.suppress(OSError, UnicodeError):
+            print(line, flush=True)
+
+    def hear(self, event: BridgeEvent) -> None:
+        match event:
+            case Notice():
+                self.say(event.text, event.severity)
+            case BoardJoined():
+                self.say(f"Board {event.board} is live on {event.port}")
+            case BoardLost():
+                self.say(f"Board {event.board} is lost: {event.reason}", Severity.WARNING)
+            case SimChanged():
+                idle = event.state.phase.takes_input and not event.live
+                text = _describe(event.state) + ", but another sim is live" * idle
+                if self._sims.get(event.label) != text:
+                    self._sims[event.label] = text
+                    self.say(f"{event.label}: {text}")
+            case Rewired():
+                self.say("Applied the saved board files")
+
+
+class StatusScreen(StatusLog):
+    def __init__(self, bridge: Bridge) -> None:
+        from rich.console import Console
+
+        super().__init__(bridge)
+        self._console = Console(markup=False, highlight=False, emoji=False)
+        self._last_moved: dict[str, str] = {}
+
+    def write(self, line: str, severity: Severity) -> None:
+        with contextlib.suppress(OSError):
+            self._console.print(line, style=_STYLES[severity])
+
+    def hear(self, event: BridgeEvent) -> None:
+        if isinstance(event, Moved):
+            self._last_moved[event.board] = f"{event.control} = {plain(event.position, 4)}"
+        elif isinstance(event, Turned):
+            self._last_moved[event.board] = f"{event.control} {event.detents:+}"
+        else:
+            super().hear(event)
+
+    def _rows(self) -> list[tuple[bool, str]]:
+        rows = [
+            (it is self.bridge.live, f"{it.sim.label}: {self._sims[it.sim.label]}")
+            for it in self.bridge.sims
+        ]
+        for name, health in self.bridge.hub.health().items():
+            missing = [f"{chip} is missing" for chip in sorted(health.missing_chips)]
+            facts = (health.state, health.port, *missing, self._last_moved.get(name))
+            rows.append((health.live, f"{name}: {', '.join(filter(None, facts))}"))
+        return rows
+
+    async def run(self) -> None:
+        from rich.live import Live
+        from rich.text import Text
+
+        shown = None
+        with contextlib.suppress(OSError), Live(console=self._console, auto_refresh=False) as live:
+            while True:
+                if shown != (shown := self._rows()):
+                    text = Text()
+                    for good, row in shown:
+                        text.append(f"{'*' if good else '-'} {printable(row)}\n", "green" * good)
+                    text.append(
+                        "Type sync to give the sim the panel's positions. Ctrl-C stops", "dim"
+                    )
+                    live.update(text, refresh=True)
+                await asyncio.sleep(_REDRAW_EVERY)

@@ -1,0 +1,149 @@
+"""The types of a binding's keys. Each is compiled as it is checked, within a `Scope`."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
+
+from pitlink.config.expressions import Expression, compile_expression, constant, reference
+from pitlink.config.templates import Format, compile_format, compile_template
+from pitlink.config.units import conversion
+from pitlink.contract.actions import Target, Value, Way
+from pitlink.contract.sim import Dialect
+
+PANEL = "panel"
+"""The key for wiring that needs no sim's names, and so holds for them all."""
+
+SYNC = Target("pitlink.sync", frozenset({Way.PULSE}), syncs=False)
+MUTE = Target("pitlink.mute", frozenset({Way.HOLD}), syncs=False)
+
+
+def is_own(name: str) -> bool:
+    """Whether the panel, and no sim, holds a value or target."""
+    return name.startswith(("var.", "panel.", "pitlink."))
+
+
+@dataclass
+class Scope:
+    board: str
+    dialect: Dialect | None = None
+    own_names: list[str] = field(default_factory=list)
+    """The panel's own values that were named, to be checked once every file is read."""
+
+    def _sim(self, name: str) -> Dialect:
+        if self.dialect is None:
+            raise ValueError(
+                f"`{name}` is not `var.NAME` or `panel.NAME`, and no sim is named here. "
+                "A [var.NAME] can follow a sim's value"
+            )
+        return self.dialect
+
+    def reading(self, name: str) -> str:
+        if not is_own(name):
+            return self._sim(name).reading(name)
+        if name.startswith("panel.") and name.count(".") == 1:
+            name = name.replace(".", f".{self.board}.")
+        self.own_names.append(name)
+        return name
+
+    def target(self, name: str) -> Target:
+        if name.startswith("var."):
+            self.own_names.append(f"={name}")
+            return Target(name, frozenset({Way.SET}), readback=name)
+        if not is_own(name):
+            return self._sim(name).target(name)
+        if built_in := {SYNC.name: SYNC, MUTE.name: MUTE}.get(name):
+            return built_in
+        raise ValueError(f"`{name}` cannot be set. Use var.NAME, {SYNC.name} or {MUTE.name}")
+
+
+def _constant(written: object) -> Value:
+    if isinstance(written, str | bool) or (
+        isinstance(written, int | float) and abs(written) < math.inf and abs(written) < 1e300
+    ):
+        return written
+    raise ValueError(f"{written!r:.60} is not a number, text, true or false")
+
+
+def _text(written: object) -> str:
+    if not isinstance(written, str):
+        raise ValueError(f"{written!r:.60} should be text in quotes")
+    return written
+
+
+def _formula(written: object, scope: Scope) -> Expression:
+    if not isinstance(written, str):
+        return constant(_constant(written))
+    if "{" in written or "}" in written:
+        return compile_expression(written, scope.reading)
+    return reference(scope.reading(written.strip()))
+
+
+def _argument(written: object, scope: Scope) -> Expression | tuple[float, ...]:
+    if isinstance(written, list) and all(type(_constant(it)) in (int, float) for it in written):
+        return tuple(written)
+    if isinstance(written, str) and "{" in written:
+        return compile_expression(written, scope.reading)
+    return constant(_constant(written))
+
+
+def _scoped(build: Callable[[Any, Scope], object], schema: Any) -> PlainValidator:
+    def validate(written: object, info: ValidationInfo) -> object:
+        assert isinstance(info.context, Scope)
+        return build(written, info.context)
+
+    return PlainValidator(validate, json_schema_input_type=schema)
+
+
+def _rising(points: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float], ...]:
+    if len(points) < 2 or any(a[0] >= b[0] for a, b in itertools.pairwise(points)):
+        raise ValueError("`table` takes two or more [in, out] pairs, with `in` rising")
+    return points
+
+
+def _conversion(units: object) -> tuple[float, float]:
+    if not (isinstance(units, list) and len(units) == 2):
+        raise ValueError('`units` takes two, from and to, as in ["m", "ft"]')
+    return conversion(*map(_text, units))
+
+
+_COLORS = {
+    "red": "#ff0000", "green": "#00ff00", "blue": "#0000ff", "white": "#ffffff",
+    "amber": "#ff7000", "yellow": "#ffc000", "cyan": "#00ffff", "magenta": "#ff00ff",
+}  # fmt: skip
+
+
+def _color(written: str) -> str:
+    color = _COLORS.get(written.lower(), written.lower())
+    if not re.fullmatch("#[0-9a-f]{6}", color):
+        raise ValueError(f'{written!r:.40} is not "#rrggbb" or one of: {", ".join(_COLORS)}')
+    return color
+
+
+def listed(written: object) -> list[Any]:
+    return written if isinstance(written, list) else [written]
+
+
+Constant = Annotated[Value, PlainValidator(_constant, json_schema_input_type=Value)]
+Formula = Annotated[Expression, _scoped(_formula, Value)]
+"""A constant, the name of a value, or an expression."""
+Argument = Annotated[Expression | tuple[float, ...], _scoped(_argument, Value | list[float])]
+"""A constant, where text is itself, or an expression."""
+Template = Annotated[
+    Expression, _scoped(lambda it, scope: compile_template(_text(it), scope.reading), str)
+]
+Reading = Annotated[str, _scoped(lambda it, scope: scope.reading(_text(it).strip()), str)]
+Aim = Annotated[Target, _scoped(lambda it, scope: scope.target(_text(it).strip()), str)]
+Formatter = Annotated[Format, _scoped(lambda it, _: compile_format(_text(it)), str)]
+Points = Annotated[tuple[tuple[float, float], ...], AfterValidator(_rising)]
+Units = Annotated[
+    tuple[float, float], PlainValidator(_conversion, json_schema_input_type=tuple[str, str])
+]
+Color = Annotated[str, AfterValidator(_color)]
+Events = Annotated[
+    tuple[Constant, ...], BeforeValidator(listed, json_schema_input_type=Value | list[Value])
+]

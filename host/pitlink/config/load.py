@@ -1,0 +1,150 @@
+"""One board file, read and checked."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from pitlink.config.esp32 import MCUS
+from pitlink.config.fields import PANEL
+from pitlink.config.hardware import Hardware, fold
+from pitlink.config.model import Board, Lighting
+from pitlink.config.report import Report, keys_of, unknown
+from pitlink.config.source import Source
+from pitlink.config.state import STATE_KINDS, Machine, State
+from pitlink.config.wires import WireReader
+from pitlink.contract.sim import Dialect
+from pitlink.parts import kinds_of
+from pitlink.parts.base import Control, Key, Table
+from pitlink.parts.checks import size_faults
+
+_NAME = re.compile(r"[\w-]+( [\w-]+)*")
+_NAME_RULE = "a name is made of letters, digits, _ and -"
+MAX_NAME_BYTES = 32
+
+
+class Identity(Table):
+    name: str = Field(description="Stored on the board when it is flashed.")
+    chip: str = Field(json_schema_extra={"examples": [*MCUS]})
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if not _NAME.fullmatch(name) or len(name.encode()) > MAX_NAME_BYTES:
+            raise ValueError(f"{_NAME_RULE}, and a board's has at most {MAX_NAME_BYTES}")
+        return name
+
+    @field_validator("chip")
+    @classmethod
+    def _check_chip(cls, chip: str) -> str:
+        if fold(chip) not in MCUS:
+            raise ValueError(unknown("chip", chip, MCUS))
+        return fold(chip)
+
+
+class BoardReader:
+    """Reads as much of a file as it can. Its `report` then holds every fault."""
+
+    def __init__(self, source: Source, dialects: Mapping[str, Dialect]) -> None:
+        self.report = Report(source)
+        self.identity, lighting = self._heading(source.table.get("board"))
+        self.wiring = WireReader(self.report, self.identity.name if self.identity else "", dialects)
+        self.lighting = self.wiring.validate(Lighting, lighting, ("board",), PANEL, [])
+        self.tables = self._named_tables(source)
+        self.hardware = Hardware(self.report, self.tables, self.wiring.keys)
+        self.state: dict[str, State] = {}
+        for (kind, name), table in self.tables.items():
+            if kind in STATE_KINDS:
+                self._read_state(kind, name, table)
+            elif kind != "chip" and name in self.hardware.controls:
+                self.wiring.bind(self.hardware.controls[name], table, (kind, name))
+        overrides = self.report.tables(("aircraft",), source.table.get("aircraft", {}))
+        for pattern, kinds in overrides.items():
+            for kind, written in kinds.items():
+                for name, table in self.report.tables(("aircraft", pattern, kind), written).items():
+                    self._read_override(pattern, kind, name, table)
+        self.hardware.dim(self.wiring.wires.values(), has_dimmer="dimmer" in lighting)
+        self.hardware.check(self.identity.chip if self.identity else None)
+
+    def _heading(self, written: object) -> tuple[Identity | None, dict[str, Any]]:
+        if not isinstance(written, dict):
+            self.report.add(("board",), 'is missing. Add it, with a `name` and chip = "esp32"')
+            return None, {}
+        own = dict(written)
+        if own.pop("include", None):
+            self.report.add(("board", "include"), "move `include` above the file's first table")
+        lighting = {key: own.pop(key) for key in keys_of(Lighting) if key in own}
+        known = ["name", *keys_of(Lighting)]
+        return self.report.validate(Identity, own, ("board",), also_known=known), lighting
+
+    def _named_tables(self, source: Source) -> dict[tuple[str, str], dict[str, Any]]:
+        kinds = ["chip", *kinds_of(Control), *STATE_KINDS]  # type: ignore[type-abstract]
+        keys: list[Key] = []
+        for kind, written in source.table.items():
+            if kind in kinds:
+                keys += [(kind, name) for name in self.report.tables((kind,), written)]
+            elif kind not in ("board", "aircraft"):
+                self.report.add((kind,), unknown("kind", kind, [*kinds, "board", "aircraft"]))
+        owners: dict[str, str] = {}
+        for kind, name in ((str(kind), str(name)) for kind, name in source.in_file_order(keys)):
+            if not _NAME.fullmatch(name):
+                self.report.add((kind, name), _NAME_RULE)
+            elif owners.setdefault(name, kind) != kind:
+                self.report.add((kind, name), f"[{owners[name]}.{name}] has this name. Rename one")
+        return {(kind, name): source.table[kind][name] for name, kind in owners.items()}
+
+    def _read_state(self, kind: str, name: str, table: dict[str, Any]) -> None:
+        apart = {"var": self.wiring.keys, "machine": ["transitions"]}.get(kind, [])
+        own = {key: value for key, value in table.items() if key not in apart}
+        state = self.report.validate(STATE_KINDS[kind], own, (kind, name), also_known=apart)
+        if state is None:
+            return
+        self.state[name] = state
+        if isinstance(state, Machine):
+            key = (kind, name, "transitions")
+            self.wiring.transitions(name, state, table.get("transitions", []), key)
+        elif kind == "var":
+            self.wiring.derive(name, table, (kind, name))
+            if own and len(own) < len(table):
+                self.report.add((kind, name), f"it follows a value, so remove `{next(iter(own))}`")
+
+    def _read_override(self, pattern: str, kind: str, name: str, table: dict[str, Any]) -> None:
+        key = ("aircraft", pattern, kind, name)
+        for stray in set(table) - set(self.wiring.keys):
+            self.report.add((*key, stray), unknown("sim", stray, self.wiring.keys))
+        if (kind, name) not in self.tables or kind in ("chip", "timer", "machine"):
+            known = [f"{kind}.{name}" for kind, name in self.tables]
+            self.report.add(key, unknown("control", f"{kind}.{name}", known))
+        elif kind == "var":
+            self.wiring.derive(name, table, key, pattern)
+        elif control := self.hardware.controls.get(name):
+            self.wiring.bind(control, table, key, pattern)
+
+    def board(self) -> Board:
+        self.report.raise_errors()
+        assert self.identity and self.lighting
+        files = tuple(file.path for file in self.report.source.files)
+        board = Board(
+            path=files[-1],
+            name=self.identity.name,
+            mcu=self.identity.chip,
+            chips=self.hardware.chips,
+            controls=self.hardware.controls,
+            # An override wins over the plain wiring, and a later one over an earlier.
+            wires=dict(sorted(self.wiring.wires.items(), key=lambda it: it[0][0] is not None)),
+            state=self.state,
+            lighting=self.lighting,
+            files=files,
+            cautions=tuple(dict.fromkeys(self.report.faults)),
+        )
+        for text in size_faults(board.layout):
+            self.report.add(("board",), text)
+        self.report.raise_errors()
+        return board
+
+
+def load_board(path: Path | str, dialects: Mapping[str, Dialect]) -> Board:
+    """Raises ConfigError. Names that other boards may declare are left to `load_boards`."""
+    return BoardReader(Source(Path(path)), dialects).board()

@@ -1,0 +1,127 @@
+"""A board file and its includes as one table, which remembers where each key was written."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pitlink.config.faults import ConfigError, Fault
+from pitlink.config.toml_lines import key_lines
+from pitlink.parts.base import Key
+
+MAX_BYTES = 2_000_000
+MAX_FILES = 64
+MAX_NESTING = 16
+
+# A part's keys are replaced one by one, but each key whole: half a binding means nothing.
+_MERGE_DEPTH = {"board": 1, "aircraft": 4}
+
+_TOML_HINTS = {
+    "Cannot overwrite": "This key is written twice",
+    "Cannot declare": "This table is written twice",
+    "Unescaped": "In double quotes write / or \\\\ for a backslash",
+    "Invalid value": 'Text needs straight quotes, as in "text", and true and false are lower case',
+    "Invalid initial character": "An inline { table } must stay on one line, with no final comma",
+    "Expected newline": "A number takes a decimal point, no unit and no leading zero",
+}
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    text: str
+    table: dict[str, Any]
+
+    @cached_property
+    def lines(self) -> dict[Key, int]:
+        return key_lines(self.text)
+
+
+def _refuse(path: Path, line: int, text: str) -> ConfigError:
+    return ConfigError([Fault(path, line, text)])
+
+
+def _too_deep(value: object, room: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return room < 0 or any(_too_deep(item, room - 1) for item in inner)
+
+
+def _read(path: Path) -> File:
+    too_deep = _refuse(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
+    try:
+        if path.stat().st_size > MAX_BYTES or not path.is_file():
+            raise _refuse(path, 1, f"a board file is a plain file of at most {MAX_BYTES:,} bytes")
+        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(text)
+    except OSError as error:
+        raise _refuse(path, 1, f"cannot read this file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise _refuse(path, line, "this is not UTF-8 text. Save the file as UTF-8") from None
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        hint = "".join(f". {hint}" for start, hint in _TOML_HINTS.items() if start in str(error))
+        line = int(place[1]) if place else text.count("\n") + 1
+        raise _refuse(path, line, f"this is not valid TOML: {error}{hint}") from None
+    if _too_deep(table, MAX_NESTING):
+        raise too_deep
+    return File(path, text, table)
+
+
+def _merge(base: Any, over: Any, depth: int) -> Any:
+    if not (depth and isinstance(base, dict) and isinstance(over, dict)):
+        return over
+    return base | {name: _merge(base.get(name), value, depth - 1) for name, value in over.items()}
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.files: list[File] = []
+        """Each file after those that it includes, so that the later one wins."""
+        self._gather(path, ())
+        self.table: dict[str, Any] = {}
+        for file in self.files:
+            for name, value in file.table.items():
+                self.table[name] = _merge(self.table.get(name), value, _MERGE_DEPTH.get(name, 2))
+        self.table.pop("include", None)
+
+    def _gather(self, path: Path, including: tuple[Path, ...]) -> None:
+        file = _read(path)
+        including += (path.resolve(),)
+        names = file.table.get("include", [])
+        for name in names if isinstance(names, list) else [names]:
+            if not isinstance(name, str) or not name.isprintable():
+                problem = '`include` takes file names, as in include = ["radios.toml"]'
+            elif not (included := path.parent / name.replace("\\", "/")).is_file():
+                problem = f"there is no file {included} to include"
+            elif included.resolve() in including:
+                problem = f"including {name} makes a loop. Remove one of the includes"
+            elif len(self.files) + len(including) >= MAX_FILES:
+                problem = f"a board is made of at most {MAX_FILES} files"
+            else:
+                if all(included.resolve() != seen.path.resolve() for seen in self.files):
+                    self._gather(included, including)
+                continue
+            raise _refuse(path, file.lines[("include",)], problem)
+        self.files.append(file)
+
+    def place(self, key: Key) -> tuple[Path, int]:
+        """Where a key is written or, failing that, the nearest table around it."""
+        for length in range(len(key), 0, -1):
+            for file in reversed(self.files):
+                if line := file.lines.get(key[:length]):
+                    return file.path, line
+        return self.files[-1].path, 1
+
+    def in_file_order(self, keys: list[Key]) -> list[Key]:
+        """TOML groups tables by kind, so only their lines tell in which order they were written."""
+
+        def first_written(key: Key) -> tuple[int, int]:
+            return min((at, it.lines[key]) for at, it in enumerate(self.files) if key in it.lines)
+
+        return sorted(keys, key=first_written)

@@ -1,0 +1,133 @@
+"""Reads the bindings of a board file, for every sim."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from pitlink.config.acts import VERBS, Act, act_faults, events_of
+from pitlink.config.fields import PANEL, Scope, listed
+from pitlink.config.model import Wires
+from pitlink.config.report import Report, keys_of, unknown
+from pitlink.config.shows import Show, show_faults
+from pitlink.config.state import Machine, Rule, Transition
+from pitlink.contract.notices import Severity
+from pitlink.contract.sim import Dialect
+from pitlink.parts.base import Control, Input, Key, Output
+
+MAX_ACTIONS = 64
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class WireReader:
+    def __init__(self, report: Report, board: str, dialects: Mapping[str, Dialect]) -> None:
+        self.report = report
+        self.board = board
+        self.dialects = dialects
+        self.keys = [PANEL, *dialects]
+        self.wires: dict[tuple[str | None, str], Wires] = defaultdict(Wires)
+        self.own_names: list[tuple[Key, str]] = []
+        """Each use of a panel's own value. `=NAME` is set, and `NAME@EVENT` is waited for."""
+
+    def validate(
+        self, model: type[M], table: dict[str, Any], key: Key, sim: str, known: list[str]
+    ) -> M | None:
+        scope = Scope(self.board, self.dialects.get(sim))
+        checked = self.report.validate(model, table, key, also_known=known, context=scope)
+        self.own_names += [(key, name) for name in scope.own_names]
+        return checked
+
+    def _tables(self, written: object, key: Key, bare: str) -> Iterator[tuple[dict[str, Any], Key]]:
+        if len(listed(written)) > MAX_ACTIONS:
+            self.report.add(key, f"a binding lists at most {MAX_ACTIONS} entries")
+            return
+        for index, item in enumerate(listed(written)):
+            place = (*key, index) if isinstance(written, list) else key
+            yield dict(item) if isinstance(item, dict) else {bare: item}, place
+
+    def _act(self, table: dict[str, Any], key: Key, sim: str, control: Input | None) -> Act | None:
+        sim_verbs = self.dialects[sim].verbs if sim != PANEL else {}
+        chosen = [verb for verb in (*VERBS, *sim_verbs) if verb in table]
+        model = next((sim_verbs[verb] for verb in chosen if verb in sim_verbs), None)
+        verb_keys = keys_of(model) if model else []
+        theirs = {name: table.pop(name) for name in verb_keys if name in table}
+        verb = self.report.validate(model, theirs, key) if model else None
+        act = self.validate(Act, table, key, sim, [*sim_verbs, *verb_keys])
+        if act is None or (model and not verb):
+            return None
+        if len({sim_verbs.get(name, name) for name in chosen}) != 1:
+            verbs = ", ".join([*VERBS, *sim_verbs])
+            self.report.add(key, f"an action takes exactly one of: {verbs}. List several in [ ]")
+            return None
+        if verb:
+            act.aim_at(verb.target())
+            if caution := verb.caution():
+                self.report.add(key, caution, Severity.WARNING)
+        for name, text in act_faults(act, control):
+            self.report.add((*key, name), text)
+        events = events_of(control)
+        on = tuple(events[event] for event in act.on if event in events)  # type: ignore[index]
+        return act.model_copy(update={"on": on}) if on else act
+
+    def acts(self, written: object, key: Key, sim: str, control: Input | None) -> tuple[Act, ...]:
+        found = (self._act(*each, sim, control) for each in self._tables(written, key, "set"))
+        return tuple(act for act in found if act)
+
+    def _shows(self, written: object, key: Key, sim: str, control: Output) -> Iterator[Show]:
+        settled = False
+        for table, place in self._tables(written, key, "value"):
+            if settled:
+                self.report.add(place, "this is never shown: the choice before it has no `when`")
+            settled = "when" not in table
+            if show := self.validate(Show, table, place, sim, []):
+                for name, text in show_faults(show, control):
+                    self.report.add((*place, name), text)
+                yield show
+
+    def bind(
+        self, control: Control, table: Mapping[str, Any], key: Key, aircraft: str | None = None
+    ) -> None:
+        for sim in (sim for sim in self.keys if sim in table):
+            wires, place = self.wires[aircraft, sim], (*key, sim)
+            if isinstance(control, Input):
+                wires.inputs[control.name] = self.acts(table[sim], place, sim, control)
+            elif isinstance(control, Output):
+                wires.outputs[control.name] = tuple(self._shows(table[sim], place, sim, control))
+
+    def derive(
+        self, name: str, table: Mapping[str, Any], key: Key, aircraft: str | None = None
+    ) -> None:
+        for sim in (sim for sim in self.keys if sim in table):
+            show = self.validate(Show, {"value": table[sim]}, (*key, sim), sim, [])
+            if show and show.value:
+                self.wires[aircraft, sim].derived[f"var.{name}"] = show.value
+
+    def transitions(self, name: str, machine: Machine, written: object, key: Key) -> None:
+        for table, place in self._tables(written, key, "on"):
+            actions = {sim: table.pop(sim) for sim in self.keys if sim in table}
+            acts = {sim: self.acts(it, (*place, sim), sim, None) for sim, it in actions.items()}
+            if not (rule := self.validate(Rule, table, place, PANEL, self.keys)):
+                continue
+            for state in {*rule.start, rule.to or machine.states[0]} - set(machine.states):
+                self.report.add(place, unknown("state", state, machine.states))
+            if not rule.on and not (rule.when and rule.to):
+                self.report.add(place, "a transition needs `on`, or else `when` and `to`")
+            control, event = self._trigger(rule.on, place) if rule.on else (None, None)
+            common = Transition(
+                f"var.{name}", control, event, rule.start, rule.to, rule.when, acts.get(PANEL, ())
+            )
+            for sim in self.dialects:
+                its = replace(common, acts=common.acts + acts.get(sim, ()))
+                self.wires[None, sim].transitions.append(its)
+
+    def _trigger(self, written: str, key: Key) -> tuple[str, str | int]:
+        control, dot, event = written.rpartition(".")
+        if not dot:
+            self.report.add(key, f'`on` names a control and its event, as in "{written}.press"')
+            return written, event
+        control = Scope(self.board).reading(f"panel.{control}")
+        self.own_names.append((key, f"{control}@{event}"))
+        return control, int(event) if event.isdecimal() else {"off": 0, "on": 1}.get(event, event)

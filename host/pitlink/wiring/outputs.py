@@ -1,0 +1,128 @@
+"""What each output shows, worked out again only when a value that it reads has changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from pitlink.config.expressions import Expression, Lookup
+from pitlink.config.model import Board, Lighting
+from pitlink.config.shows import Show
+from pitlink.config.templates import plain
+from pitlink.contract.actions import Value
+from pitlink.contract.board import NO_DATA, Look
+from pitlink.contract.values import number, truth
+from pitlink.parts.base import Output, Shows
+from pitlink.parts.digits import Digits
+from pitlink.wiring.shaping import interpolate
+
+_BLINK_HALF_PERIOD = 0.3
+_DARK = {Shows.LEVEL: Look(0.0), Shows.TEXT: Look(""), Shows.NUMBER: NO_DATA}
+
+
+def _holds(condition: Expression | None, values: Lookup) -> bool:
+    return condition is not None and truth(condition(values))
+
+
+def _share(formula: Expression | None, values: Lookup, default: float) -> float:
+    share = formula.number(values) if formula else None
+    return default if share is None else max(0.0, min(1.0, share))
+
+
+def _value(show: Show, values: Lookup) -> Value | None:
+    formula = show.text or show.value or show.brightness
+    assert formula
+    if not (show.units or show.table):
+        return formula(values)
+    if (value := formula.number(values)) is None:
+        return None
+    factor, offset = show.units or (1, 0)
+    value = value * factor + offset
+    return interpolate(show.table, value) if show.table else value
+
+
+class WiredOutput:
+    def __init__(
+        self, board: str, control: Output, shows: tuple[Show, ...], lights: Lighting
+    ) -> None:
+        self.board, self.control, self._shows, self._lights = board, control, shows, lights
+        self.blinks = False
+        self.shown: Look | None = None
+
+    def references(self) -> frozenset[str]:
+        formulas = (self._lights.power, self._lights.lamp_test, self._lights.dimmer)
+        return frozenset[str]().union(*(it.references for it in (*self._shows, *formulas) if it))
+
+    def look(self, values: Lookup, blink_dark: bool) -> Look:
+        kind, lights = self.control.shows, self._lights
+        self.blinks = False
+        if lights.power and not _holds(lights.power, values):
+            return _DARK[kind]
+        if _holds(lights.lamp_test, values):
+            if kind is Shows.LEVEL:
+                return Look(1.0)
+            if isinstance(self.control, Digits):
+                return Look("8." * self.control.width)
+        for show in self._shows:
+            if (condition := show.when(values) if show.when else True) is None:
+                return NO_DATA
+            if truth(condition):
+                self.blinks = _holds(show.blink, values)
+                try:
+                    return _DARK[kind] if self.blinks and blink_dark else self._draw(show, values)
+                except (ValueError, OverflowError):
+                    return NO_DATA
+        return _DARK[kind] if self._shows else NO_DATA
+
+    def _draw(self, show: Show, values: Lookup) -> Look:
+        value = None if _holds(show.dashes, values) else _value(show, values)
+        if self.control.shows is Shows.NUMBER:
+            return NO_DATA if value is None else Look(number(value))
+        dimming = _share(self._lights.dimmer, values, 1)
+        if self.control.shows is Shows.LEVEL:
+            if value is None:
+                return NO_DATA
+            level = _share(show.brightness, values, 1) * dimming if number(value) > 0 else 0.0
+            return Look(level, color=show.color)
+        if value is not None:
+            digits = self.control.width if isinstance(self.control, Digits) else None
+            value = show.format(value) if show.format else plain(value, digits)
+        if not (show.brightness or self._lights.dimmer):
+            return Look(value)
+        own = getattr(self.control, "brightness", 1.0)
+        return Look(value, _share(show.brightness, values, own) * dimming)
+
+
+class Outputs:
+    def __init__(self, wired: Iterable[tuple[Board, Mapping[str, tuple[Show, ...]]]]) -> None:
+        self._all = [
+            WiredOutput(board.name, control, shows.get(name, ()), board.lighting)
+            for board, shows in wired
+            for name, control in board.controls.items()
+            if isinstance(control, Output)
+        ]
+        self._readers: dict[str, list[WiredOutput]] = defaultdict(list)
+        for output in self._all:
+            for name in output.references():
+                self._readers[name].append(output)
+        self._blinking: set[WiredOutput] = set()
+        self._beat = 0
+        self._live: bool | None = None
+
+    def refresh(
+        self, values: Lookup, changed: Iterable[str], live: bool, now: float
+    ) -> dict[str, dict[str, Look]]:
+        """The looks that have changed, by board and output."""
+        stale = {output for name in changed for output in self._readers.get(name, ())}
+        beat = int(now / _BLINK_HALF_PERIOD + 1e-6)
+        stale |= self._blinking if beat != self._beat else set()
+        stale = set(self._all) if live != self._live else stale
+        self._beat, self._live = beat, live
+        looks: dict[str, dict[str, Look]] = defaultdict(dict)
+        for output in stale:
+            look = output.look(values, blink_dark=beat % 2 == 1) if live else NO_DATA
+            (self._blinking.add if live and output.blinks else self._blinking.discard)(output)
+            if look != output.shown:
+                looks[output.board][output.control.name] = output.shown = look
+        return looks
+
+    def deadline(self) -> float | None:
+        return (self._beat + 1) * _BLINK_HALF_PERIOD if self._blinking else None
