@@ -1,0 +1,56 @@
+"""`pitlink doctor`: why a board or a sim is not connecting."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitlink.cli.common import (
+    DeviceLink,
+    FlightGear,
+    Ports,
+    XPlane,
+    load_or_exit,
+    printable,
+    sim_addresses,
+)
+from pitlink.contract.notices import Notice, Severity
+
+_MARKS = {
+    Severity.INFO: ("ok", "green"),
+    Severity.WARNING: ("warning", "yellow"),
+    Severity.ERROR: ("error", "red"),
+}
+
+
+def doctor(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Board files whose boards should be there."),
+    ] = None,
+    port: Ports = None,
+    flightgear: FlightGear = None,
+    devicelink: DeviceLink = None,
+    xplane: XPlane = None,
+) -> None:
+    """Find out why a board or a sim is not connecting, and what to do about it."""
+    import asyncio
+
+    from pitlink.cli.doctor_checks import check_boards, check_sims
+
+    addresses = sim_addresses(flightgear=flightgear, devicelink=devicelink, xplane=xplane)
+    boards = load_or_exit(files) if files else []
+
+    async def check() -> list[Notice]:
+        of_boards, of_sims = await asyncio.gather(
+            check_boards(boards, port or ()),
+            check_sims(addresses, all_needed=bool(flightgear or devicelink or xplane)),
+        )
+        return of_boards + of_sims
+
+    findings = asyncio.run(check())
+    for finding in findings:
+        mark, colour = _MARKS[finding.severity]
+        typer.echo(f"{typer.style(f'{mark:<7}', fg=colour)}  {printable(finding.text)}")
+    if any(finding.severity is Severity.ERROR for finding in findings):
+        raise typer.Exit(1)

@@ -1,0 +1,124 @@
+"""What `pitlink doctor` finds out about ports and sims."""
+
+import asyncio
+import ipaddress
+import socket
+from collections.abc import Mapping, Sequence
+
+import psutil
+
+from pitlink import sims
+from pitlink.config.model import Board
+from pitlink.contract.notices import Notice, Severity
+from pitlink.contract.sim import Phase, SimEvent, SimState
+from pitlink.link import known
+from pitlink.link.matching import mismatch, shared_name
+from pitlink.link.ports import canonical
+from pitlink.link.station import examine, outdated
+from pitlink.link.troubles import PortError
+
+SIM_PATIENCE = 3.0
+
+Address = tuple[str, int]
+
+
+async def check_boards(boards: Sequence[Board], named: Sequence[str]) -> list[Notice]:
+    survey = known.survey(named)
+    ports = [*{canonical(port): port for port in named}.values(), *survey.known]
+    files = {board.name: board for board in boards}
+    findings = [Notice(survey.complaint)] if survey.complaint else []
+    ports_of: dict[str, list[str]] = {}
+    for port, hello in zip(ports, await asyncio.gather(*map(examine, ports)), strict=True):
+        if isinstance(hello, PortError):
+            findings.append(Notice(str(hello), Severity.ERROR))
+            continue
+        ports_of.setdefault(hello.name, []).append(port)
+        if fault := outdated(port, hello) or (files and mismatch(port, hello, files)):
+            findings.append(Notice(str(fault), Severity.ERROR))
+        else:
+            text = (
+                f"`{hello.name}` answers on {port}: {hello.mcu}, firmware {hello.firmware}, "
+                f"MicroPython {hello.micropython}"
+            )
+            findings.append(Notice(text, Severity.INFO))
+    faults = [shared_name(name, found) for name, found in ports_of.items() if len(found) > 1]
+    absent = [f"the board `{name}`" for name in files if name not in ports_of]
+    faults += [
+        f"{what} was not found. Plug it in, and give its port with --port"
+        for what in absent or ([] if ports else ["a board"])
+    ]
+    findings += [Notice(text, Severity.ERROR) for text in faults]
+    return findings + [Notice(known.left_alone_text(usb)) for usb in survey.left_alone]
+
+
+async def check_sims(addresses: Mapping[str, Address], all_needed: bool) -> list[Notice]:
+    """Unless all are needed, one sim that answers is enough."""
+    answers = await asyncio.gather(*(_ask(name, *address) for name, address in addresses.items()))
+    findings = []
+    for (name, (host, port)), state in zip(addresses.items(), answers, strict=True):
+        dialect = sims.dialects()[name]
+        if state:
+            text = f"{dialect.title} answers at {host}:{port}, and is {state.phase}"
+            findings.append(Notice(text, Severity.INFO))
+        elif all_needed or not any(answers):
+            text = f"{dialect.title} is not listening at {host}:{port}. {dialect.setup}"
+            findings.append(Notice(text, Severity.ERROR))
+        findings += _exposure(name, host, port, answers=state is not None)
+    return findings
+
+
+async def _ask(name: str, host: str, port: int) -> SimState | None:
+    answer: asyncio.Future[SimState] = asyncio.get_running_loop().create_future()
+
+    def hear(event: SimEvent) -> None:
+        if isinstance(event, SimState) and event.phase is not Phase.AWAY and not answer.done():
+            answer.set_result(event)
+
+    running = asyncio.create_task(sims.connect(name, host, port).run(hear))
+    await asyncio.wait([answer], timeout=SIM_PATIENCE)
+    running.cancel()
+    await asyncio.wait([running])
+    return answer.result() if answer.done() else None
+
+
+def _exposure(name: str, host: str, port: int, answers: bool) -> list[Notice]:
+    """Read from this PC's own table of sockets, so that no other address is contacted."""
+    dialect = sims.dialects()[name]
+    try:
+        listening = _listening_addresses(port)
+    except psutil.AccessDenied:  # macOS shows the table to root only
+        text = f"it takes administrator rights to see whether {dialect.title} is open to others"
+        return [Notice(text)] if answers else []
+    exposed = sorted(ip for ip in listening if not _is_loopback(ip))
+    if not exposed:
+        if answers and not listening and not _is_loopback(host):
+            text = (
+                f"{dialect.title} on {host} is open to the network, with no password. "
+                "Keep to a network that you trust, or reach it through an SSH tunnel"
+            )
+            return [Notice(text)]
+        return []
+    who = dialect.title if answers else f"a program on {dialect.title}'s port"
+    text = (
+        f"{who} is open to the network: it listens on {', '.join(exposed)}, port {port}, where "
+        f"anyone can control it. Block that port in the firewall, or: {dialect.setup}"
+    )
+    return [Notice(text)]
+
+
+def _listening_addresses(port: int) -> set[str]:
+    return {
+        entry.laddr.ip
+        for entry in psutil.net_connections("inet")
+        if entry.laddr
+        and entry.laddr.port == port
+        and not entry.raddr
+        and (entry.type == socket.SOCK_DGRAM or entry.status == psutil.CONN_LISTEN)
+    }
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

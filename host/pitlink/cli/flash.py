@@ -1,0 +1,123 @@
+"""`pitlink flash`: the firmware and the board's name."""
+
+import tempfile
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitlink.cli.common import fail, load_or_exit
+from pitlink.config.model import Board
+
+# A board with native USB leaves and comes back while it starts a new MicroPython.
+_RETURN_TRIES = 20
+_RETURN_PAUSE = 0.5
+
+
+def flash(
+    file: Annotated[Path, typer.Argument(help="The board's file.")],
+    port: Annotated[
+        str | None, typer.Option(help="A serial port or pyserial URL. A known board needs none.")
+    ] = None,
+    image: Annotated[
+        Path | None,
+        typer.Option(help="The MicroPython .bin to install if needed, instead of a download."),
+    ] = None,
+    erase: Annotated[
+        bool,
+        typer.Option("--erase", help="Agree in advance to erase a board that needs MicroPython."),
+    ] = False,
+) -> None:
+    """Install the firmware and the board's name. Rewiring never needs this again."""
+    from pitlink.link.flashing import NeedsMicroPython
+    from pitlink.link.image import CompileError
+    from pitlink.link.micropython_install import check_image
+    from pitlink.link.remote import FlashError
+    from pitlink.link.troubles import PortError
+
+    if file.is_dir():
+        fail(f"{file} is a folder. A board is flashed from its own file: give that one")
+    board = load_or_exit([file])[0]
+    try:
+        if image:
+            check_image(board.mcu, image)
+        port = port or _choose_port(board)
+        try:
+            _copy_firmware(board, port)
+        except NeedsMicroPython as lack:
+            typer.echo(f"{lack}.")
+            _install_micropython(board, port, image, erase)
+            _copy_firmware(board, port)
+    except (FlashError, PortError, CompileError) as error:
+        fail(str(error))
+
+
+def _agreed(question: str) -> bool:
+    try:
+        return typer.confirm(question)
+    except typer.Abort:  # nobody is there to ask
+        typer.echo()
+        return False
+
+
+def _choose_port(board: Board) -> str:
+    from pitlink.link import known
+
+    survey = known.survey()
+    own = [port for port, name in survey.known.items() if name == board.name]
+    if len(own) == 1:
+        return own[0]
+    choices = {usb.device: str(usb) for usb in survey.left_alone}
+    choices |= {port: f"{port} (now `{name}`)" for port, name in survey.known.items()}
+    if not choices:
+        fail("no board is plugged in. Use a cable that carries data, or give a port with --port")
+    if len(choices) == 1:
+        [(port, label)] = choices.items()
+        if _agreed(f"Flash {label} as `{board.name}`?"):
+            return port
+    fail(f"say with --port which board to flash. Likely: {', '.join(choices.values())}")
+
+
+def _copy_firmware(board: Board, port: str) -> None:
+    from rich.progress import Progress
+
+    from pitlink.link import flashing
+
+    typer.echo(f"Flashing `{board.name}` on {port}")
+    with Progress(transient=True) as bar:
+        task = bar.add_task("Copying", total=None)
+        result = flashing.flash(
+            board,
+            port,
+            lambda done, total: bar.update(task, completed=done, total=total),
+            lambda text: bar.console.print(text, markup=False, highlight=False),
+        )
+    typer.echo(
+        f"Files written: {result.written}; already up to date: {result.unchanged}. "
+        f"Verified, and `{board.name}` is running."
+    )
+
+
+def _install_micropython(board: Board, port: str, image: Path | None, consent: bool) -> None:
+    from pitlink.link import micropython_install as install
+    from pitlink.link.ports import close_port, open_port
+    from pitlink.link.troubles import PortError
+
+    esptool = install.find_esptool()
+    source = image or install.official_url(board.mcu)
+    if not (consent or _agreed(f"Erase everything on that board and install {source}?")):
+        fail("nothing was erased. To erase the board and install MicroPython, add --erase")
+    with tempfile.TemporaryDirectory() as folder:
+        image = image or install.download(board.mcu, Path(folder))
+        install.erase_and_install(esptool, board.mcu, port, image)
+    for _ in range(_RETURN_TRIES):
+        time.sleep(_RETURN_PAUSE)
+        try:
+            return close_port(open_port(port, 0))
+        except PortError:
+            continue
+    fail(
+        f"MicroPython is installed, but {port} has not come back. Press the board's reset "
+        "button and flash again: its port may now have another name"
+    )
