@@ -10,6 +10,7 @@ COMMANDS = [
     "check",
     "flash",
     "run",
+    "doctor",
     "keys",
 ]
 
