@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.flightgear.fixtures"]
+
 settings.register_profile("pitlink", derandomize=True, deadline=None, database=None)
 settings.load_profile("pitlink")
 

@@ -1,5 +1,6 @@
 """A property as something to act on."""
 
+import json
 import re
 
 from pitlink.contract.actions import Target, Way
@@ -25,3 +26,18 @@ def property_target(name: str) -> Target:
         settle=SETTLE,
         is_gear=means_gear_down(path),
     )
+
+
+def is_control(target: Target) -> bool:
+    return target.detail.startswith('{"control"')
+
+
+def paths_needed(target: Target) -> list[str]:
+    """What must exist for a target to work. The sim's `property-` commands would create it."""
+    if not target.detail:
+        return [normal_path(target.name)]
+    call = json.loads(target.detail)
+    if not call.get("command", "").startswith("property-"):
+        return []
+    named = call["args"].get("property", [])
+    return [normal_path(path) for path in (named if isinstance(named, list) else [named])]

@@ -11,7 +11,7 @@ from pitlink.contract.sim import Verb
 from pitlink.sims.flightgear.messages import command
 from pitlink.sims.flightgear.targets import SETTLE
 
-Mouse = Literal["left", "middle", "right"]
+Mouse = Literal["left", "middle", "right", "wheel-up", "wheel-down"]
 MAX_SCRIPT = 8000
 
 # Any other command might run code or touch files: aircraft and add-ons define their own.
@@ -44,7 +44,7 @@ class ControlVerb(Verb):
 
     def target(self) -> Target:
         """Every way that a control might have: only the running aircraft can say more."""
-        extras = [self.mouse] * bool(self.mouse) + ["shift"] * self.shift
+        extras = [word for word in (self.mouse, "shift" if self.shift else None) if word]
         return Target(
             f"{self.control} ({', '.join(extras)})" if extras else self.control,
             frozenset(Way),

@@ -1,0 +1,48 @@
+"""The mouse's work, as messages. Bindings travel as data beside a fixed script, never inside it."""
+
+from pitlink.sims.flightgear import messages
+from pitlink.sims.flightgear.animations import Args, Gesture
+from pitlink.sims.flightgear.grip import Slide
+
+MAX_CLICKS = 1000
+
+# Not props.runBinding: its conditions differ from the sim's own, and take "true" for unequal to 1.
+_SCRIPT = """
+var job = cmdarg();
+var holds = func(node) {
+    var condition = node.getNode("condition");
+    return condition == nil or props.compileCondition(condition).test();
+};
+var fire = func(name) {
+    if (holds(job)) foreach (var binding; job.getChildren(name))
+        if (holds(binding)) fgcommand(binding.getValue("command"), binding);
+};
+for (var left = job.getValue("times"); left > 0; left -= 1) fire("down");
+fire("up");
+"""
+
+
+def _run(gesture: Gesture, down: list[Args], up: list[Args], clicks: int = 1) -> str:
+    times = min(clicks * gesture.times, MAX_CLICKS)
+    job = {"script": _SCRIPT, "times": times, "down": down, "up": up}
+    return messages.command("nasal", job | {"condition": gesture.condition})
+
+
+def press(gesture: Gesture) -> str:
+    return _run(gesture, gesture.down, [])
+
+
+def release(gesture: Gesture) -> str:
+    return _run(gesture, [], gesture.up)
+
+
+def click(gesture: Gesture, count: int = 1) -> str:
+    return _run(gesture, gesture.down, gesture.up, count)
+
+
+def slide(slider: Slide, value: float) -> str:
+    if slider.range:
+        value = min(max(value, slider.range[0]), slider.range[1])
+    kept = {key: slider.move[key] for key in ("property", "condition") if key in slider.move}
+    assign = kept | {"command": "property-assign", "value": float(value)}
+    return _run(slider.rest, [assign, *slider.rest.down], slider.rest.up)

@@ -1,0 +1,77 @@
+"""FlightGear as a `Sim`: connects, reconnects, and keeps what outlasts a connection."""
+
+import asyncio
+import itertools
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
+
+from pitlink.contract.actions import Action, Target
+from pitlink.contract.notices import Notice
+from pitlink.contract.sim import Sim, SimEvent, SimState
+from pitlink.sims.flightgear.aircraft import Hangar
+from pitlink.sims.flightgear.channel import open_channel
+from pitlink.sims.flightgear.cockpit import Cockpit
+from pitlink.sims.flightgear.dialect import DIALECT
+from pitlink.sims.flightgear.search import Match, search
+from pitlink.sims.flightgear.session import Session
+from pitlink.sims.flightgear.web import FAILURES, Web
+
+RECONNECT_AFTER = 0.5
+MAX_NOTICES = 5000
+
+
+class FlightGear(Sim):
+    dialect = DIALECT
+
+    def __init__(self, host: str, port: int) -> None:
+        self.label = f"FlightGear at {host}:{port}"
+        self._address = host, port
+        self._watched: tuple[Set[str], Set[Target]] = frozenset(), frozenset()
+        self._session: Session | None = None
+        self._hangar = Hangar()
+        self._flights = itertools.count(1)
+        self._said: set[Notice] = set()
+
+    def watch(self, readings: Set[str], targets: Set[Target]) -> None:
+        self._watched = frozenset(map(DIALECT.reading, readings)), frozenset(targets)
+        if self._session:
+            self._session.watch(*self._watched)
+
+    def send(self, actions: Sequence[Action]) -> None:
+        if self._session:
+            self._session.send(actions)
+
+    async def search(self, word: str, limit: int = 50) -> list[Match]:
+        """The controls, then the properties, that a word matches. Nothing while the sim is away."""
+        with suppress(*FAILURES):
+            async with Web(*self._address) as web:
+                return await search(web, self._hangar, word, limit)
+        return []
+
+    async def run(self, emit: Callable[[SimEvent], None]) -> None:
+        def emit_once(event: SimEvent) -> None:
+            if isinstance(event, Notice):
+                if event in self._said or len(self._said) >= MAX_NOTICES:
+                    return
+                self._said.add(event)
+            emit(event)
+
+        while True:
+            with suppress(*FAILURES):
+                await self._serve(emit_once)
+            await asyncio.sleep(RECONNECT_AFTER)
+
+    async def _serve(self, emit: Callable[[SimEvent], None]) -> None:
+        async with open_channel(*self._address) as channel, Web(*self._address) as web:
+            cockpit = Cockpit(web, self._hangar, emit)
+            self._session = session = Session(channel, web, cockpit, self._flights, emit)
+            try:
+                session.watch(*self._watched)
+                await session.run()
+            finally:
+                self._session = None
+                emit(SimState(flight=session.state.flight))
+
+
+def connect(host: str, port: int) -> FlightGear:
+    return FlightGear(host, port)

@@ -1,0 +1,87 @@
+"""Finds the wired controls in the running aircraft, reading it only if there are any."""
+
+import asyncio
+import difflib
+from collections.abc import Callable, Iterable
+
+from pitlink.contract.actions import Target
+from pitlink.contract.notices import Notice
+from pitlink.contract.sim import Described, SimEvent
+from pitlink.sims.flightgear.aircraft import Aircraft, Hangar
+from pitlink.sims.flightgear.animations import Control
+from pitlink.sims.flightgear.grip import Grip, grip_on
+from pitlink.sims.flightgear.targets import is_control
+from pitlink.sims.flightgear.verbs import ControlVerb
+from pitlink.sims.flightgear.web import FAILURES, Web
+
+ATTEMPTS = 3
+
+
+class Cockpit:
+    def __init__(self, web: Web, hangar: Hangar, emit: Callable[[SimEvent], None]) -> None:
+        self.grips: dict[str, Grip | None] = {}
+        """By a target's detail. None for a control that this aircraft lacks."""
+        self._web, self._hangar, self._emit = web, hangar, emit
+        self._wanted: set[Target] = set()
+        self._described: set[Target] = set()
+        self._reading: asyncio.Task[Aircraft] | None = None
+
+    def want(self, targets: Iterable[Target]) -> None:
+        self._wanted = set(filter(is_control, targets))
+        self._described &= self._wanted
+
+    @property
+    def complete(self) -> bool:
+        return len(self._wanted) == len(self._described)
+
+    @property
+    def readbacks(self) -> set[str]:
+        grips = (self.grips.get(target.detail) for target in self._wanted)
+        return {grip.readback for grip in grips if grip and grip.readback}
+
+    def advance(self) -> bool:
+        """True if more controls have now been described."""
+        if self.complete:
+            return False
+        self._reading = self._reading or asyncio.create_task(self._read())
+        if not self._reading.done():
+            return False
+        for target in self._wanted - self._described:
+            self._describe(target, self._reading.result())
+        self._described = set(self._wanted)
+        return True
+
+    def cancel(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+
+    async def _read(self) -> Aircraft:
+        for _ in range(ATTEMPTS):
+            try:
+                return await self._hangar.aircraft(self._web)
+            except FAILURES as failure:
+                fault = str(failure) or type(failure).__name__
+        return Aircraft(faults=[fault])
+
+    def _describe(self, target: Target, aircraft: Aircraft) -> None:
+        verb = ControlVerb.model_validate_json(target.detail)
+        try:
+            grip = grip_on(find_control(aircraft, verb.control), verb.mouse, verb.shift)
+        except ValueError as fault:
+            self.grips[target.detail] = None
+            self._emit(Notice(f"The control {target.name} does nothing, because {fault}"))
+        else:
+            self.grips[target.detail] = grip
+            self._emit(Described(target, grip.describe(target)))
+
+
+def find_control(aircraft: Aircraft, name: str) -> Control:
+    named = {other: control for control in aircraft.controls for other in control.names}
+    named |= {control.name: control for control in aircraft.controls}
+    if name in named:
+        return named[name]
+    folded = {other.lower(): other for other in named}
+    if close := difflib.get_close_matches(name.lower(), folded, n=1):
+        raise ValueError(f"this aircraft has none of that name: did you mean {folded[close[0]]}?")
+    unread = f" Not read: {aircraft.faults[0]}" if aircraft.faults else ""
+    raise ValueError(f"this aircraft has none of that name: `pitlink controls` lists them.{unread}")

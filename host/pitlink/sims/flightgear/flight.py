@@ -1,0 +1,46 @@
+"""What the sim is doing, judged from its properties."""
+
+from collections.abc import Mapping
+
+from pitlink.contract.actions import Value
+from pitlink.contract.sim import Phase
+
+# Not the one under /sim/signals, which stays true through a reposition.
+INITIALIZED = "/sim/fdm-initialized"
+AIRCRAFT = "/sim/aircraft"
+_REPLAYING = "/sim/freeze/replay-state"
+_PAUSED = "/sim/freeze/master"
+PHASE_PATHS = frozenset({INITIALIZED, _REPLAYING, _PAUSED})
+
+_SPEED = "/velocities/groundspeed-kt"
+_HEIGHT = "/position/altitude-agl-ft"
+_WHEELS = ["/gear/gear/wow", "/gear/gear[1]/wow", "/gear/gear[2]/wow"]
+_ENGINES = [
+    "/engines/active-engine/running",
+    "/engines/engine/running",
+    *(f"/engines/engine[{number}]/running" for number in range(1, 8)),
+]
+SURVEYED_PATHS = frozenset({AIRCRAFT, _SPEED, _HEIGHT, *_WHEELS, *_ENGINES})
+"""Asked for now and then: as listeners, speed and height would wake the bridge every frame."""
+
+STILL_KNOTS = 1.0
+GROUND_FEET = 10.0
+
+
+def phase_of(values: Mapping[str, Value | None]) -> Phase:
+    if not values.get(INITIALIZED):
+        return Phase.LOADING
+    if values.get(_REPLAYING):
+        return Phase.REPLAY
+    return Phase.PAUSED if values.get(_PAUSED) else Phase.RUNNING
+
+
+def is_parked(values: Mapping[str, Value | None]) -> bool | None:
+    if any(values.get(engine) for engine in _ENGINES):
+        return False
+    speed, height = values.get(_SPEED), values.get(_HEIGHT)
+    if not isinstance(speed, int | float):
+        return None
+    # Some aircraft have no wheels to put weight on.
+    low = isinstance(height, int | float) and height < GROUND_FEET
+    return abs(speed) < STILL_KNOTS and (low or any(values.get(wheel) for wheel in _WHEELS))

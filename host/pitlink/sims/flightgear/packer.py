@@ -1,0 +1,99 @@
+"""Many numbers through one listener. FlightGear's cost grows with the square of its listeners,
+so past a point a script in the sim writes each frame's changes into a single string."""
+
+import math
+import secrets
+from collections.abc import Callable, Mapping
+
+from pitlink.contract.actions import Value
+from pitlink.sims.flightgear import messages
+from pitlink.sims.flightgear.paths import normal_path
+
+LEASE_FRAMES = 600
+"""The script ends by itself this long after the bridge last spoke, so a crash leaves no load."""
+ROUNDS_TO_START = 10
+
+# Nasal's collector stops the sim, so the loop allocates only for values that changed.
+_SCRIPT = """
+var home = props.globals.getNode(cmdarg().getValue("home"), 1);
+var (out, lease) = (home.getNode("changes", 1), home.getNode("lease", 1));
+var (nodes, tags, last, none, get, serial) = ([], [], [], [], props._getValue, 0);
+foreach (var path; split(" ", cmdarg().getValue("paths"))) {
+    append(tags, " " ~ size(nodes) ~ "=");
+    append(nodes, props.globals.getNode(path, 1)._g);
+    append(last, "");
+}
+lease.setIntValue(cmdarg().getValue("frames"));
+var listener = setlistener("/sim/signals/frame", func {
+    var (left, text, value, i) = (lease.getValue(), "", nil, -1);
+    if (left <= 0) {
+        removelistener(listener);
+        return left < 0 ? home.remove() : out.setValue("expired");
+    }
+    lease.setIntValue(left - 1);
+    foreach (var node; nodes) {
+        if ((value = get(node, none)) == last[i += 1]) continue;
+        last[i] = value;
+        text ~= num(value) == nil ? tags[i] ~ "nan" : tags[i] ~ value;
+    }
+    if (size(text)) out.setValue((serial += 1) ~ text);
+});
+"""
+
+
+class Packer:
+    def __init__(self, send: Callable[[str], None], samples: Mapping[str, Value]) -> None:
+        """`samples` gives the paths, and by example the type of each."""
+        self.paths = frozenset(samples)
+        self.broken = False
+        """Changes were missed, so it has to be replaced."""
+        self._send = send
+        self._slots = [(path, isinstance(value, bool)) for path, value in samples.items()]
+        self._serial = self._rounds = 0
+        home = f"/sim/pitlink/packer-{secrets.token_hex(4)}"
+        self.output, self._lease = f"{home}/changes", f"{home}/lease"
+        paths = " ".join(map(normal_path, samples))
+        send(messages.about("addListener", self.output))
+        args = {"script": _SCRIPT, "home": home, "paths": paths, "frames": LEASE_FRAMES}
+        send(messages.command("nasal", args))
+
+    @property
+    def started(self) -> bool:
+        return self._serial > 0
+
+    @property
+    def never_started(self) -> bool:
+        return not self.started and self._rounds > ROUNDS_TO_START
+
+    def renew(self) -> None:
+        self._rounds += 1
+        self._send(messages.assign(self._lease, LEASE_FRAMES))
+
+    def stop(self) -> None:
+        self._send(messages.about("removeListener", self.output))
+        self._send(messages.assign(self._lease, -1))
+
+    def unpack(self, text: str) -> dict[str, Value | None]:
+        serial, *entries = text.split(" ")
+        if serial == str(self._serial):  # a listener may repeat itself
+            return {}
+        self._serial += 1
+        self.broken |= serial != str(self._serial)
+        changed: dict[str, Value | None] = {}
+        try:
+            for entry in entries:
+                slot, _, digits = entry.partition("=")
+                path, is_bool = self._slots[int(slot)]
+                changed[path] = _as_sent(float(digits), is_bool)
+        except (ValueError, IndexError):
+            self.broken = True
+        return changed
+
+
+def _as_sent(number: float, is_bool: bool) -> Value | None:
+    """With the type that a listener would have given it."""
+    if not math.isfinite(number):
+        return None
+    if is_bool:
+        return bool(number)
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,79 @@
+"""Finds controls and properties by a word, for the command line and the page."""
+
+import asyncio
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import tomlkit
+
+from pitlink.contract.actions import Value
+from pitlink.sims.flightgear.aircraft import Hangar
+from pitlink.sims.flightgear.animations import Control
+from pitlink.sims.flightgear.grip import grip_on, properties_changed
+from pitlink.sims.flightgear.replies import leaves
+from pitlink.sims.flightgear.web import WHOLE_TREE, Web
+
+
+class Match(NamedTuple):
+    name: str
+    description: str
+    toml: str
+    """What goes after `flightgear = ` in a board file."""
+
+
+def shown(value: Value | None) -> str:
+    """On one line, with no control characters."""
+    return "(no value)" if value is None else json.dumps(value)
+
+
+async def all_values(web: Web) -> dict[str, Value]:
+    return await asyncio.to_thread(dict, leaves(await web.node("/", WHOLE_TREE) or {}))
+
+
+def matching_properties(values: dict[str, Value], word: str) -> list[str]:
+    """By path or value. What a cockpit is most likely wired to comes first."""
+    word = word.lower().replace("[0]", "")
+    found = [path for path in values if word in path.lower() or word in str(values[path]).lower()]
+    return sorted(found, key=lambda path: not path.startswith(("/controls/", "/instrumentation/")))
+
+
+def matching_controls(controls: Iterable[Control], word: str) -> Iterator[Match]:
+    """One match for each distinct thing that the mouse can do to a control."""
+    for control in controls:
+        changes = properties_changed(control)
+        if word.lower() not in " ".join([*control.names, control.tooltip, *changes]).lower():
+            continue
+        for keys in _variants(control):
+            grip = grip_on(control, keys.get("mouse"), "shift" in keys)
+            facts = [
+                f"{control.kind}: {control.tooltip}" if control.tooltip else control.kind,
+                f"changes {', '.join(changes)}" if changes and not keys else "",
+                f"its position is {grip.readback}" if grip.readback not in (None, *changes) else "",
+                "a switch needs `state`" if grip.toggles and not grip.readback else "",
+            ]
+            table = tomlkit.inline_table()
+            table.update({"control": control.name, **keys})
+            toml = f"{{ {table.as_string()[1:-1]} }}"
+            yield Match(control.name, "; ".join(filter(None, facts)), toml)
+
+
+def _variants(control: Control) -> Iterator[dict[str, Any]]:
+    yield {}
+    if control.kind == "pick":
+        seen = [grip_on(control).click]
+        for button, gesture in control.gestures.items():
+            if gesture not in seen:
+                seen.append(gesture)
+                yield {"mouse": button}
+    elif control.shifted["left"].down != control.gestures["left"].down:
+        yield {"shift": True}
+
+
+async def search(web: Web, hangar: Hangar, word: str, limit: int) -> list[Match]:
+    aircraft = await hangar.aircraft(web)
+    values = await all_values(web)
+    paths = await asyncio.to_thread(matching_properties, values, word)
+    properties = [Match(path, f"now {shown(values[path])}", f'"{path}"') for path in paths[:limit]]
+    controls = list(matching_controls(aircraft.controls, word))
+    return (controls[: max(limit // 2, limit - len(properties))] + properties)[:limit]

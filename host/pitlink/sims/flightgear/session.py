@@ -1,0 +1,209 @@
+"""One connection, as a run of rounds: ask, wait for the echo, report."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import suppress
+
+from pitlink.contract.actions import Action, Swap, Target
+from pitlink.contract.notices import Notice
+from pitlink.contract.sim import Phase, Readings, SimEvent, SimState
+from pitlink.sims.flightgear import flight
+from pitlink.sims.flightgear.channel import Channel
+from pitlink.sims.flightgear.cockpit import Cockpit
+from pitlink.sims.flightgear.hands import Hands, unsent
+from pitlink.sims.flightgear.mirror import Mirror
+from pitlink.sims.flightgear.missing import MissingReport
+from pitlink.sims.flightgear.outbox import Outbox, is_release
+from pitlink.sims.flightgear.targets import paths_needed
+from pitlink.sims.flightgear.web import Web
+
+ROUND = 0.06
+DOUBT_AFTER = 0.15
+STALL_AFTER = 0.8
+GIVE_UP_AFTER = 120.0
+ROUNDS_TO_SETTLE = 3
+"""After the flight model starts, before its wheels and engines are believed."""
+SURVEY_EVERY = 4
+RETRY_EVERY = 16
+
+
+class Session:
+    def __init__(
+        self,
+        channel: Channel,
+        web: Web,
+        cockpit: Cockpit,
+        flights: Iterator[int],
+        emit: Callable[[SimEvent], None],
+    ) -> None:
+        self.state = SimState()
+        self._channel, self._cockpit, self._flights, self._emit = channel, cockpit, flights, emit
+        self._mirror = Mirror(channel.send, self._changed)
+        self._missing = MissingReport(web, self._mirror, emit)
+        self._hands = Hands(channel.send, self._mirror, cockpit, emit, self.is_answering)
+        self._outbox = Outbox()
+        self._readings: Set[str] = frozenset()
+        self._targets: Set[Target] = frozenset()
+        self._keys: Set[str] = frozenset()
+        self._reported: Set[str] = frozenset()
+        self._certain: Set[str] = frozenset()
+        self._unreported: set[str] = set()
+        self._as_of = time.monotonic()
+        self._flight = next(flights)
+        self._rounds_flown = 0
+        self._live = self._in_doubt = self._stalled = False
+        channel.on_value = self._mirror.receive
+
+    def watch(self, readings: Set[str], targets: Set[Target]) -> None:
+        self._readings, self._targets = readings, targets
+        self._keys = {target.detail or target.name for target in targets}
+        self._cockpit.want(targets)
+        self._subscribe()
+
+    def send(self, actions: Sequence[Action]) -> None:
+        if not self.state.phase.takes_input:
+            actions = [action for action in actions if is_release(action)]
+        used = {action.target for action in actions}
+        used.update(action.other for action in actions if isinstance(action, Swap))
+        if unwatched := {it for it in used if (it.detail or it.name) not in self._keys}:
+            self.watch(self._readings, self._targets | unwatched)
+        self._outbox.add(actions)
+        self._flush()
+
+    async def run(self) -> None:
+        try:
+            previous = time.monotonic()
+            for number in itertools.count():
+                began = time.monotonic()
+                await self._round(number, previous)
+                previous = began
+                await asyncio.sleep(began + ROUND - time.monotonic())
+        finally:
+            self._missing.cancel()
+            self._cockpit.cancel()
+            await self._take_leave()
+
+    async def _round(self, number: int, previous: float) -> None:
+        mirror = self._mirror
+        initialized = bool(mirror.values.get(flight.INITIALIZED))
+        self._rounds_flown = self._rounds_flown + 1 if initialized else 0
+        if self._rounds_flown == ROUNDS_TO_SETTLE:
+            mirror.forget_misses()
+            mirror.ask(flight.SURVEYED_PATHS)
+        elif self._rounds_flown > ROUNDS_TO_SETTLE and number % SURVEY_EVERY == 0:
+            mirror.ask(flight.SURVEYED_PATHS & mirror.values.keys())
+        if self.state.phase is Phase.RUNNING:
+            mirror.ask(self._hands.undo_watch.due())
+        mirror.begin_round(retry=number % RETRY_EVERY == 0)
+        await self._echo()
+        # A change is pushed in the frame after it, which only the next echo is sure to follow.
+        self._as_of = previous
+        mirror.end_round(nasal_runs=self._rounds_flown > 0)
+        if self._rounds_flown and self._cockpit.advance():
+            self._subscribe()
+        settled = self._rounds_flown >= ROUNDS_TO_SETTLE
+        self._live |= settled and mirror.complete and self._cockpit.complete
+        self._report_readings()
+        self._announce()
+        self._flush()
+        if self._live:
+            self._missing.check()
+        for path in self._hands.undo_watch.undone():
+            self._emit(_undone(path))
+
+    async def _echo(self) -> None:
+        echo = self._channel.echo()
+        try:
+            if await _arrives(echo, DOUBT_AFTER):
+                return
+            self._in_doubt = True
+            # Twice, in case it was this process that stood still, with the answer unread.
+            if await _arrives(echo, STALL_AFTER - DOUBT_AFTER) or await _arrives(echo, 0.03):
+                return
+            self._stalled = True
+            self._announce()
+            await asyncio.wait_for(echo, GIVE_UP_AFTER)
+        finally:
+            echo.cancel()
+            self._in_doubt = self._stalled = False
+
+    def _subscribe(self) -> None:
+        needed: set[str] = set()
+        for target in self._targets:
+            try:
+                needed.update(paths_needed(target))
+            except ValueError as fault:
+                self._emit(unsent(target, fault))
+        certain = self._cockpit.readbacks
+        reported = self._readings | needed | certain
+        known = self._mirror.found & self._mirror.values.keys() | self._mirror.misses.keys()
+        self._unreported |= (reported - self._reported) & known
+        self._reported, self._certain = reported, certain
+        self._mirror.want(reported, certain)
+
+    def _changed(self, path: str) -> None:
+        if path == flight.INITIALIZED and self._rounds_flown and not self._mirror.values[path]:
+            self._flight, self._rounds_flown, self._live = next(self._flights), 0, False
+        if path in flight.PHASE_PATHS:
+            self._announce()
+        if path in self._reported:
+            if not self._unreported:  # one event for all that arrives together
+                asyncio.get_running_loop().call_soon(self._report_readings)
+            self._unreported.add(path)
+
+    def _report_readings(self) -> None:
+        values = self._mirror.values
+        changed = {path: values.get(path) for path in self._unreported & self._reported}
+        self._unreported = set()
+        for path in changed.keys() & self._certain:
+            if changed[path] is None:  # a switch that was never touched, which the sim reads as 0
+                changed[path] = 0
+        self._emit(Readings(changed, self._as_of))
+
+    def _announce(self) -> None:
+        values = self._mirror.values
+        phase = flight.phase_of(values) if self._live else Phase.LOADING
+        aircraft = values.get(flight.AIRCRAFT)
+        state = SimState(
+            Phase.STALLED if self._stalled else phase,
+            self._flight,
+            flight.is_parked(values) if self._live else None,
+            None if aircraft is None else str(aircraft),
+        )
+        if state != self.state:
+            self.state = state
+            if not state.phase.takes_input:
+                self._outbox.drop_events()
+            self._emit(state)
+
+    def is_answering(self) -> bool:
+        return self.state.phase.takes_input and not self._in_doubt
+
+    def _flush(self) -> None:
+        if self.is_answering():
+            self._outbox.flush(self._hands.perform)
+
+    async def _take_leave(self) -> None:
+        """Deliver what was accepted, and leave nothing held or running in the sim."""
+        self._reported = frozenset()
+        self._outbox.drop_events()
+        self._outbox.flush(self._hands.perform)
+        self._hands.let_go()
+        self._mirror.stop_packing()
+        with suppress(Exception):
+            await asyncio.wait_for(self._channel.echo(), 1.0)
+
+
+async def _arrives(echo: asyncio.Future[None], timeout: float) -> bool:
+    if (await asyncio.wait([echo], timeout=timeout))[0]:
+        echo.result()
+    return echo.done()
+
+
+def _undone(path: str) -> Notice:
+    return Notice(
+        f"FlightGear did not keep what was written to {path}: it is read-only, or the aircraft "
+        "sets it. `pitlink controls` or `pitlink prop diff` shows what the cockpit itself uses"
+    )

@@ -1,0 +1,1 @@
+"""Benchmarks, soak runs and the FlightGear launcher."""
