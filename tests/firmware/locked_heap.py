@@ -1,0 +1,138 @@
+"""Run by MicroPython: the firmware over pins and buses that never allocate, with the heap locked.
+
+Its arguments are two files of the host's bytes. The first configures the board. The second is
+played with the heap locked, while every input moves. What the board sent is printed as hex.
+The host's bytes come in bursts that end in a zero, one burst every 20 ms."""
+
+import binascii
+import sys
+
+import micropython
+
+WRAP = 1 << 30
+
+
+class World:
+    now_us = WRAP - 2_000_000
+    now_ms = WRAP - 2000
+    incoming = b""
+    at = 0
+    is_open = False
+    moving = False
+    passes = 0
+    sent = bytearray(400_000)
+    sent_length = 0
+
+
+def wave(pin):
+    """Neighbouring pins are a quarter of a cycle apart, as a knob's are."""
+    return (World.passes // 40 + pin) >> 1 & 1 if World.moving else 1
+
+
+class Pin:
+    IN = OUT = PULL_UP = 0
+
+    def __init__(self, number, mode=0, pull=0, value=0):
+        self.number = number
+
+    def value(self, level=None):
+        return wave(self.number)
+
+
+class Peripheral:
+    ATTN_11DB = 3
+
+    def __init__(self, *args, **kwargs):
+        pass
+
+    def read_u16(self):
+        return World.passes * 37 & 0xFFFF if World.moving else 0
+
+    def value(self):
+        return World.passes // 10 if World.moving else 0
+
+    def readfrom_mem_into(self, address, register, into):
+        into[0] = into[1] = 0xFF if register != 0x12 else 0x55 * wave(0) | 0xAA * wave(1)
+
+    def ignore(self, first=None, second=None, third=None):
+        pass
+
+    write = writeto = writeto_mem = readfrom_into = duty_u16 = deinit = ignore
+
+
+class Encoder(Peripheral):
+    def __init__(self, unit, *args, **kwargs):
+        if unit:
+            raise ValueError("only one counter, so that other knobs are polled")
+
+
+class Serial:
+    def register(self, stream, events):
+        pass
+
+    def ipoll(self, timeout):
+        if World.is_open and not World.incoming[World.at]:
+            World.at += 1
+            World.is_open = False
+        return (1,) if World.is_open else ()
+
+    def readinto(self, into):
+        into[0] = World.incoming[World.at]
+        World.at += 1
+
+    def write(self, data, start, length):
+        for index in range(length):
+            World.sent[World.sent_length + index] = data[index]
+        World.sent_length += length
+
+
+def module(**members):
+    return type("module", (), members)
+
+
+stream = module(buffer=Serial())
+peripherals = dict.fromkeys(("ADC", "PWM", "SoftSPI", "I2C", "SoftI2C"), Peripheral)
+sys.modules["machine"] = module(
+    Pin=Pin, Encoder=Encoder, idle=lambda: None, unique_id=lambda: b"123456", **peripherals
+)
+sys.modules["time"] = module(ticks_us=lambda: World.now_us, ticks_ms=lambda: World.now_ms)
+sys.modules["select"] = module(poll=Serial, POLLIN=1)
+sys.modules["sys"] = module(
+    stdin=stream,
+    stdout=stream,
+    implementation=sys.implementation,
+    print_exception=sys.print_exception,
+)
+
+
+def play(firmware):
+    while World.at < len(World.incoming):
+        World.passes += 1
+        World.now_us = (World.now_us + 250) % WRAP
+        World.now_ms = (World.now_ms + (World.passes % 4 == 0)) % WRAP
+        if World.passes % 80 == 0:
+            World.is_open = True
+        firmware.step()
+
+
+def load(path):
+    with open(path, "rb") as file:
+        World.incoming = file.read()
+    World.at = 0
+
+
+def main():
+    from pitboard.main import Firmware
+
+    firmware = Firmware("locked")
+    load(sys.argv[1])
+    play(firmware)
+    load(sys.argv[2])
+    World.moving = True
+    micropython.heap_lock()
+    play(firmware)
+    micropython.heap_unlock()
+    print(binascii.hexlify(World.sent[: World.sent_length]).decode())
+
+
+main()
