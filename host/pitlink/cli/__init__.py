@@ -12,6 +12,8 @@ COMMANDS = [
     "run",
     "doctor",
     "keys",
+    "controls",
+    "prop",
 ]
 
 

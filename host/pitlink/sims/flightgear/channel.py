@@ -24,7 +24,7 @@ class Channel:
     def __init__(self, socket: "ClientWebSocketResponse[Any]") -> None:
         self.on_value: Callable[[str, Value | None], None] = lambda path, value: None
         self._socket = socket
-        self._unsent: asyncio.Queue[str] = asyncio.Queue(MAX_UNSENT)
+        self._unsent: asyncio.Queue[str | None] = asyncio.Queue(MAX_UNSENT)
         self._echoes: deque[asyncio.Future[None]] = deque()
         self._failure: Exception | None = None
 
@@ -51,7 +51,8 @@ class Channel:
     async def _write(self) -> None:
         try:
             while True:
-                await self._socket.send_str(await self._unsent.get())
+                message = await self._unsent.get()
+                await (self._socket.send_str(message) if message else self._socket.pong())
         except FAILURES as failure:
             self._fail(failure)
 
@@ -62,6 +63,10 @@ class Channel:
                 if node["path"] == INTERVAL and self._echoes:
                     with suppress(asyncio.InvalidStateError):  # whoever asked has given up
                         self._echoes.popleft().set_result(None)
+                elif self._unsent.empty():
+                    # FlightGear holds a frame's changes until the last are acknowledged, which
+                    # TCP puts off for 40 ms or more unless we send something. It ignores a pong.
+                    self._unsent.put_nowait(None)
                 self.on_value(node["path"], value_of(node))
             raise ConnectionError("FlightGear closed the connection")
         except Exception as failure:

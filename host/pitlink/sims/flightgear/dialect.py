@@ -12,4 +12,5 @@ DIALECT = Dialect(
     reading=normal_path,
     target=property_target,
     verbs={"control": ControlVerb, "command": CommandVerb, "nasal": NasalVerb},
+    setup="Start FlightGear with --httpd=127.0.0.1:5400 (in the launcher: Additional Settings).",
 )

@@ -14,6 +14,7 @@ LEASE_FRAMES = 600
 ROUNDS_TO_START = 10
 
 # Nasal's collector stops the sim, so the loop allocates only for values that changed.
+# Its nodes are left behind: removing one that a websocket has listened to can crash FlightGear.
 _SCRIPT = """
 var home = props.globals.getNode(cmdarg().getValue("home"), 1);
 var (out, lease) = (home.getNode("changes", 1), home.getNode("lease", 1));
@@ -28,7 +29,7 @@ var listener = setlistener("/sim/signals/frame", func {
     var (left, text, value, i) = (lease.getValue(), "", nil, -1);
     if (left <= 0) {
         removelistener(listener);
-        return left < 0 ? home.remove() : out.setValue("expired");
+        return out.setValue("ended");
     }
     lease.setIntValue(left - 1);
     foreach (var node; nodes) {
@@ -71,7 +72,7 @@ class Packer:
 
     def stop(self) -> None:
         self._send(messages.about("removeListener", self.output))
-        self._send(messages.assign(self._lease, -1))
+        self._send(messages.assign(self._lease, 0))
 
     def unpack(self, text: str) -> dict[str, Value | None]:
         serial, *entries = text.split(" ")

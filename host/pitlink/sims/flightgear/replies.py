@@ -49,6 +49,21 @@ def guess_type(text: str) -> Value:
     return text
 
 
+def typed_like(node: Node, text: str) -> Value:
+    """What a user typed, for this node. The sim would take "on" for 0 without a word."""
+    kind = node.get("type")
+    value = text if kind == "string" else guess_type(text)
+    if isinstance(value, str) and kind in ("bool", "int", "long", "float", "double"):
+        takes = "true or false" if kind == "bool" else "a number"
+        raise ValueError(f"{node['path']} takes {takes}, not {text!r}")
+    return value
+
+
+def shown(value: Value | None) -> str:
+    """On one line, and with text in quotes."""
+    return "(no value)" if value is None else json.dumps(value, ensure_ascii=False)
+
+
 def leaves(tree: Node) -> Iterator[tuple[str, Value]]:
     """Every path in a tree that holds a value."""
     pending = [tree]

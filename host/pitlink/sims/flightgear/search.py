@@ -1,7 +1,6 @@
 """Finds controls and properties by a word, for the command line and the page."""
 
 import asyncio
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -10,8 +9,9 @@ import tomlkit
 from pitlink.contract.actions import Value
 from pitlink.sims.flightgear.aircraft import Hangar
 from pitlink.sims.flightgear.animations import Control
+from pitlink.sims.flightgear.differences import likeliest_first
 from pitlink.sims.flightgear.grip import grip_on, properties_changed
-from pitlink.sims.flightgear.replies import leaves
+from pitlink.sims.flightgear.replies import leaves, shown
 from pitlink.sims.flightgear.web import WHOLE_TREE, Web
 
 
@@ -22,11 +22,6 @@ class Match(NamedTuple):
     """What goes after `flightgear = ` in a board file."""
 
 
-def shown(value: Value | None) -> str:
-    """On one line, with no control characters."""
-    return "(no value)" if value is None else json.dumps(value)
-
-
 async def all_values(web: Web) -> dict[str, Value]:
     return await asyncio.to_thread(dict, leaves(await web.node("/", WHOLE_TREE) or {}))
 
@@ -35,7 +30,7 @@ def matching_properties(values: dict[str, Value], word: str) -> list[str]:
     """By path or value. What a cockpit is most likely wired to comes first."""
     word = word.lower().replace("[0]", "")
     found = [path for path in values if word in path.lower() or word in str(values[path]).lower()]
-    return sorted(found, key=lambda path: not path.startswith(("/controls/", "/instrumentation/")))
+    return sorted(found, key=likeliest_first)
 
 
 def matching_controls(controls: Iterable[Control], word: str) -> Iterator[Match]:

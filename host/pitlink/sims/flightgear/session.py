@@ -89,6 +89,8 @@ class Session:
         mirror = self._mirror
         initialized = bool(mirror.values.get(flight.INITIALIZED))
         self._rounds_flown = self._rounds_flown + 1 if initialized else 0
+        if not self.state.aircraft and number % RETRY_EVERY == 0:
+            mirror.ask([flight.AIRCRAFT])  # early, since it chooses the wiring
         if self._rounds_flown == ROUNDS_TO_SETTLE:
             mirror.forget_misses()
             mirror.ask(flight.SURVEYED_PATHS)

@@ -50,6 +50,7 @@ class ControlVerb(Verb):
             frozenset(Way),
             detail=self.model_dump_json(),
             settle=SETTLE,
+            steps_rise=False,
         )
 
 

@@ -1,0 +1,201 @@
+"""`pitlink prop`: look into a running FlightGear's properties."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from pitlink.cli.common import FlightGear, fail, printable, sim_addresses
+from pitlink.contract.notices import Notice
+from pitlink.contract.sim import Phase, Readings, SimEvent, SimState
+from pitlink.contract.values import agrees
+from pitlink.sims import connect
+from pitlink.sims.flightgear import messages
+from pitlink.sims.flightgear.dialect import DIALECT
+from pitlink.sims.flightgear.differences import Differences
+from pitlink.sims.flightgear.replies import Node, leaves, shown, typed_like, value_of
+
+if TYPE_CHECKING:
+    from pitlink.sims.flightgear.web import Web
+
+T = TypeVar("T")
+FRAMES_TO_UNDO = 4
+QUIET_SECONDS = 0.5
+
+prop = typer.Typer(help="Find, read and write FlightGear's properties.", no_args_is_help=True)
+
+
+def _address(written: str | None) -> tuple[str, int]:
+    return sim_addresses(flightgear=written)["flightgear"]
+
+
+def ask(address: str | None, question: "Callable[[Web], Awaitable[T]]", quiet: bool = False) -> T:
+    """Put one question to the sim, or exit. `quiet` is for completion: brief, and with no words."""
+    from pitlink.sims.flightgear.web import FAILURES, Web
+
+    host, port = _address(address)
+
+    async def session() -> T:
+        async with Web(host, port, patience=2 if quiet else 15) as web:
+            if await web.node("/sim") is None:
+                raise ValueError("another program is on that port")
+            return await question(web)
+
+    try:
+        return asyncio.run(session())
+    except FAILURES as failure:
+        if quiet:
+            raise typer.Exit from None
+        cause = f" ({failure})" if isinstance(failure, ValueError) else ""
+        fail(f"FlightGear does not answer at {host}:{port}{cause}. {DIALECT.setup}")
+
+
+def _checked(path: str) -> str:
+    try:
+        return path if path == "/" else DIALECT.reading(path)
+    except ValueError as fault:
+        fail(str(fault))
+
+
+def _complete(ctx: typer.Context, incomplete: str) -> list[str]:
+    async def below(web: "Web") -> list[str]:
+        found = await web.children(incomplete.rpartition("/")[0] or "/")
+        paths = [node["path"] + "/" * bool(node.get("nChildren")) for node in found]
+        paths = [path for path in paths if path.startswith(incomplete)]
+        # A shell ends the word after a lone match, so a lone folder comes with what it holds.
+        if len(paths) == 1 and paths[0].endswith("/"):
+            paths += [node["path"] for node in await web.children(paths[0])]
+        return paths
+
+    with suppress(typer.Exit):
+        return ask(ctx.params.get("flightgear"), below, quiet=True)
+    return []
+
+
+Property = Annotated[str, typer.Argument(metavar="PATH", autocompletion=_complete)]
+Properties = Annotated[list[str], typer.Argument(metavar="PATH...", autocompletion=_complete)]
+
+
+def _say(line: str) -> None:
+    typer.echo(printable(line))
+
+
+async def _existing(web: "Web", path: str, depth: int = 1) -> Node:
+    from pitlink.sims.flightgear.web import no_such_property
+
+    return await web.node(path, depth) or fail(no_such_property(path, await web.likely_meant(path)))
+
+
+async def _leaf(web: "Web", path: str) -> Node:
+    node = await _existing(web, path)
+    if "value" not in node and node.get("children"):
+        fail(f"{path} holds other properties and no value: `pitlink prop ls {path}` lists them")
+    return node
+
+
+@prop.command()
+def get(path: Property, flightgear: FlightGear = None) -> None:
+    """Print a property's value."""
+    path = _checked(path)
+    value = value_of(ask(flightgear, lambda web: _leaf(web, path)))
+    _say(value if isinstance(value, str) else shown(value))
+
+
+@prop.command("set", context_settings={"ignore_unknown_options": True})  # as -1 would look
+def set_(path: Property, value: str, flightgear: FlightGear = None) -> None:
+    """Write a property that exists, and print what the sim then holds."""
+    from pitlink.sims.flightgear.channel import open_channel
+
+    path = _checked(path)
+
+    async def write(web: "Web") -> None:
+        node = await _leaf(web, path)
+        try:
+            wanted = typed_like(node, value)
+        except ValueError as fault:
+            fail(str(fault))
+        async with open_channel(*_address(flightgear)) as channel, asyncio.timeout(15):
+            channel.send(messages.assign(path, wanted))
+            for _ in range(FRAMES_TO_UNDO):
+                await channel.echo()
+        held = await web.value(path)
+        _say(f"{path} = {shown(held)}")
+        if held == value_of(node) and (held is None or not agrees(held, wanted, 1e-4)):
+            fail("FlightGear did not keep that value: it is read-only, or the aircraft sets it")
+
+    ask(flightgear, write)
+
+
+@prop.command()
+def ls(path: Property = "/", flightgear: FlightGear = None) -> None:
+    """List what lies directly below a path."""
+    path = _checked(path)
+    top = ask(flightgear, lambda web: _existing(web, path))
+    for node in sorted(top.get("children", [top]), key=lambda node: node["path"]):
+        name = node["path"] + "/" * bool(node.get("nChildren"))
+        _say(f"{name} = {shown(value_of(node))}" if "value" in node else name)
+
+
+@prop.command()
+def find(word: str, flightgear: FlightGear = None) -> None:
+    """List the properties whose path or value contains a word."""
+    from pitlink.sims.flightgear.search import all_values, matching_properties
+
+    values = ask(flightgear, all_values)
+    for path in matching_properties(values, word) or fail(f"No path or value contains {word!r}"):
+        _say(f"{path} = {shown(values[path])}")
+
+
+@prop.command()
+def watch(paths: Properties, flightgear: FlightGear = None) -> None:
+    """Print properties as they change, until Ctrl-C. A folder stands for all that it holds."""
+    from pitlink.sims.flightgear.web import WHOLE_TREE
+
+    tops = [_checked(path) for path in paths]
+
+    async def expand(web: "Web") -> set[str]:
+        trees = [await _existing(web, top, WHOLE_TREE) for top in tops]
+        return {path for tree in trees for path in dict(leaves(tree)) or [tree["path"]]}
+
+    lines: dict[str, str] = {}
+
+    def show(event: SimEvent) -> None:
+        if isinstance(event, Readings):
+            for path, value in sorted(event.changed.items()):
+                if lines.get(path) != (line := f"{path} = {shown(value)}"):
+                    _say(line)
+                    lines[path] = line
+        elif isinstance(event, Notice):
+            typer.echo(printable(event.text), err=True)
+        elif isinstance(event, SimState) and event.phase in (Phase.AWAY, Phase.STALLED):
+            typer.echo(f"FlightGear is {event.phase}", err=True)
+
+    sim = connect(DIALECT.name, *_address(flightgear))
+    sim.watch(ask(flightgear, expand), set())
+    with suppress(KeyboardInterrupt):
+        asyncio.run(sim.run(show))
+
+
+@prop.command()
+def diff(flightgear: FlightGear = None) -> None:
+    """Name what changes when you click something in the sim."""
+    from pitlink.sims.flightgear.search import all_values
+
+    def leave_alone(looks: int) -> None:
+        for _ in range(looks):
+            time.sleep(QUIET_SECONDS)
+            differences.left_alone(ask(flightgear, all_values))
+
+    differences = Differences(ask(flightgear, all_values))
+    typer.echo("Touch nothing for a moment...", err=True)
+    leave_alone(looks=4)
+    typer.echo("Now work the control in FlightGear, then press Enter here.", err=True)
+    typer.get_text_stream("stdin").readline()
+    time.sleep(QUIET_SECONDS)
+    differences.clicked(ask(flightgear, all_values))
+    leave_alone(looks=2)
+    for path, old, new in list(differences.changes()) or fail("Nothing changed"):
+        _say(f"{path}: {shown(old)} -> {shown(new)}")
