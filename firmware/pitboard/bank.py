@@ -52,6 +52,9 @@ class Bank:
     def resync(self) -> None:
         self.unsent = self.contacts
 
+    def is_reported(self) -> bool:
+        return not self.unsent and (self.is_sampled or not self.urgent)
+
     def inject(self, bit: int, value: int, now: int) -> None:
         self._forced &= ~bit
         self._forced_closed &= ~bit

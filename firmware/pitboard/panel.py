@@ -63,9 +63,11 @@ class Panel:
         self.devices.append(device)
 
     def _start(self) -> None:
+        self.down = self.devices[:]
         for device in self.devices:
             device.prepare()
-        self.down = self.devices[:]
+            if type(device).setup is Driver.setup:  # a knob must not queue behind a display
+                self._raise(device)
         self.ticked = [device for device in self.devices if device.ticks]
         self._scanned = [device for device in self.devices if device.scans]
         self._refreshed = [device for device in self.devices if device.refreshes]

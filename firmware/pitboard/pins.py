@@ -97,7 +97,7 @@ class Pins:
             self.analogs[pin].resync()
 
     def are_reported(self) -> bool:
-        waiting = [index for index, bank in self.banks.items() if bank.unsent]
+        waiting = [index for index, bank in self.banks.items() if not bank.is_reported()]
         waiting += [pin >> 4 for pin, analog in self.analogs.items() if analog.unsent]
         return all(index in self._expanders and self._expanders[index].missing for index in waiting)
 

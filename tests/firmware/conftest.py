@@ -1,0 +1,38 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.firmware.rig import Rig
+
+TRAINER = Path(__file__).parents[2] / "boards/trainer.toml"
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("firmware-home")
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch, shared_home):
+    """Makes a live rig from a board file's tables, or from the trainer."""
+    monkeypatch.setenv("PITLINK_HOME", str(shared_home))  # so the firmware is compiled only once
+    with ExitStack() as boards:
+
+        def make(tables=None, chip="esp32", connect=True, **options):
+            path = TRAINER
+            if tables is not None:
+                path = tmp_path / "board.toml"
+                path.write_text(f'board = {{ name = "rig", chip = "{chip}" }}\n{tables}', "utf-8")
+            rig = Rig(path, **options)
+            boards.enter_context(rig.board)
+            if connect:
+                rig.connect()
+            return rig
+
+        yield make
+
+
+@pytest.fixture
+def trainer(build):
+    return build()

@@ -1,0 +1,66 @@
+"""The shipped firmware on a simulated clock, joined to the host's end of the protocol."""
+
+from pitlink.contract.board import Look
+from pitlink.link.connection import Connection
+from pitlink.link.connection_events import Detents, Hello, PinValue, Snapshot
+from pitlink.testing import SteppedBoard
+
+
+class Rig:
+    def __init__(self, path, **options):
+        self.board = SteppedBoard(path, on_serial=self._pump, **options)
+        self.layout = self.board.board.layout
+        self.memory = self.layout.idle_memory()
+        self.host = None
+        self.log = []
+        self.to_board = self.to_host = bytes  # what the line does to bytes
+
+    def connect(self):
+        self.host = Connection(self.board.now / 1e6)
+        return self.wait(Snapshot)
+
+    def _pump(self, data=b""):
+        if self.host:
+            now = self.board.now / 1e6
+            for event in self.host.receive(self.to_host(data), now):
+                self.log.append((self.board.now, event))
+                if isinstance(event, Hello):
+                    self.host.configure(self.layout.devices, self.layout.idle_memory())
+                    self.host.show(self.memory)
+            if data := self.to_board(self.host.outgoing(now)):
+                self.board.write(data)
+
+    def run(self, ms):
+        """The host wakes only for bytes and at its deadline, as the daemon does."""
+        end = self.board.now + round(ms * 1000)
+        while self.board.now < end:
+            self._pump()
+            due = round(self.host.deadline() * 1e6) if self.host else end
+            self.board.advance(us=max(100, min(end, due, self.board.now + 5000) - self.board.now))
+
+    def wait(self, kind, seconds=5):
+        seen = len(self.events(kind))
+        for _ in range(seconds * 200):
+            self.run(5)
+            if len(found := self.events(kind)) > seen:
+                return found[seen]
+        raise TimeoutError(f"no {kind.__name__}; the last events were {self.log[-5:]}")
+
+    def events(self, kind):
+        return [event for _, event in self.log if isinstance(event, kind)]
+
+    def show(self, **values):
+        for name, value in values.items():
+            self.layout.painters[name](self.memory, Look(value))
+        self.host.show(self.memory)
+        self._pump()
+
+    def values(self, name):
+        """Each reported value of a control that has one pin."""
+        (pin,) = self.layout.readers[name].pins
+        return [event.value for event in self.events(PinValue) if event.pin == pin]
+
+    def detents(self, name):
+        """Each detent, as 1 or -1."""
+        counts = [e.count for e in self.events(Detents) if self.layout.knobs[e.pin] == name]
+        return [1 if count > 0 else -1 for count in counts for _ in range(abs(count))]
