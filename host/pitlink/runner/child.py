@@ -47,11 +47,16 @@ class Child:
     """It ends when its standard input closes, so it cannot outlive this process."""
 
     def __init__(
-        self, runtime: str, spec: dict[str, Any], on_serial: Callable[[bytes], None]
+        self,
+        runtime: str,
+        spec: dict[str, Any],
+        on_serial: Callable[[bytes], None],
+        on_change: Callable[[str, int, Any], None],
     ) -> None:
         self.violations: list[str] = []
         self._runtime = runtime
         self._on_serial = on_serial
+        self._on_change = on_change
         command = _command(runtime, spec)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
@@ -126,6 +131,8 @@ class Child:
             kind, content = json.loads(line)
             if kind == "serial":
                 self._on_serial(bytes.fromhex(content))
+            elif kind == "change":
+                self._on_change(*content)
             elif kind == "reply":
                 number, result, self.violations = content
                 self._waiting.pop(number).set_result(result)

@@ -8,10 +8,12 @@ from pydantic import TypeAdapter, ValidationError
 from pitlink.config.faults import did_you_mean
 from pitlink.config.model import Board
 from pitlink.parts.base import Input, Motion, Part
-from pitlink.parts.pins import Pin
+from pitlink.parts.pins import Pin, PinRef
+from pitlink.parts.switch import OneContact
 from pitlink.runner.virtual.variants import VARIANTS
 
 P = TypeVar("P", bound=Part)
+_PIN: TypeAdapter[PinRef] = TypeAdapter(Pin)
 
 
 def named(name: str, parts: Mapping[str, P], what: str) -> P:
@@ -28,7 +30,7 @@ def moved_by(board: Board, name: str, verb: str) -> Input:
     elif control.motion is Motion.ROTARY:
         verbs = ["turn"]
     else:
-        verbs = ["set", "press"] if control.kind in ("switch", "button") else ["set"]
+        verbs = ["set", "press"] if isinstance(control, OneContact) else ["set"]
     if verb not in verbs:
         raise ValueError(f"`{name}` is a {control.kind}: use {verbs[0]}(), not {verb}()")
     assert isinstance(control, Input)
@@ -38,7 +40,7 @@ def moved_by(board: Board, name: str, verb: str) -> Input:
 def position(control: Input, value: object) -> bool | int | float:
     if control.motion is Motion.SLIDING:
         return float(number(value, f"the position of `{control.name}`", 0, 1))
-    two_way = control.kind in ("switch", "button")
+    two_way = isinstance(control, OneContact)
     if isinstance(value, int) and 0 <= value < control.position_count:
         return bool(value) if two_way else int(value)
     wanted = "True or False" if two_way else f"a position from 0 to {control.position_count - 1}"
@@ -57,7 +59,7 @@ def microseconds(milliseconds: float, what: str) -> int:
 
 def pin_name(board: Board, mcu: str, written: int | str) -> str:
     try:
-        pin = TypeAdapter(Pin).validate_python(written)
+        pin = _PIN.validate_python(written)
     except ValidationError:
         raise ValueError(f'{written!r} is not a pin. Write 13 or, on a chip, "left.3"') from None
     if pin.chip:

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from abc import ABC, abstractmethod
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +17,8 @@ from pitlink.testing import arguments
 
 HEAP = 320_000
 """An ESP32 has about 160 kB free, and objects are twice the size on a 64-bit PC."""
+
+_MOST_CHANGES_KEPT = 100_000
 
 BoardSource = Board | str | os.PathLike[str]
 
@@ -42,6 +45,9 @@ class Panel(ABC):
         self._strict = strict
         self._reported = 0
         self._closed = False
+        self._changes: dict[str, deque[tuple[int, Any]]] = defaultdict(
+            lambda: deque(maxlen=_MOST_CHANGES_KEPT)
+        )
         self._folder = tempfile.TemporaryDirectory(prefix="pitlink-")
         self.flash = Path(self._folder.name) / "flash"
         """The folder that the board sees as `/`."""
@@ -73,6 +79,9 @@ class Panel(ABC):
             self._reported = len(violations)
             raise HardwareError("\n".join(fresh))
 
+    def _record(self, key: str, time: int, value: Any) -> None:
+        self._changes[key].append((time, value))
+
     def _pin(self, written: int | str) -> str:
         return arguments.pin_name(self.board, self._mcu, written)
 
@@ -82,7 +91,7 @@ class Panel(ABC):
     def set(self, name: str, value: float, *, bounce_ms: float = 3, wait: bool = True) -> None:
         """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0."""
         position = arguments.position(arguments.moved_by(self.board, name, "set"), value)
-        self._ask("set", name, position, arguments.microseconds(bounce_ms, "bounce_ms"), wait=wait)
+        self._ask("move", name, position, arguments.microseconds(bounce_ms, "bounce_ms"), wait=wait)
 
     def press(
         self, name: str, *, hold_ms: float = 60, bounce_ms: float = 3, wait: bool = True
@@ -126,7 +135,8 @@ class Panel(ABC):
 
     def history(self, name: str) -> list[tuple[int, Any]]:
         """Each change of `read`, with its time in microseconds, from the first call of this on."""
-        return [(time, look) for time, look in self._ask("history", self._part(name))]
+        self._ask("follow_part", self._part(name))
+        return list(self._changes[f"part {name}"].copy())
 
     def power_cycle(self) -> None:
         self._ask("power_cycle")
@@ -169,11 +179,12 @@ class Panel(ABC):
         return level
 
     def trace(self, pin: int | str) -> None:
-        self.edges(pin)
+        self._ask("follow_pin", self._pin(pin))
 
     def edges(self, pin: int | str) -> list[tuple[int, int | None]]:
         """The level when `trace` was called and each change since, with times in microseconds."""
-        return [(time, level) for time, level in self._ask("edges", self._pin(pin))]
+        self.trace(pin)
+        return list(self._changes[f"pin {self._pin(pin)}"].copy())
 
     @property
     def now(self) -> int:

@@ -86,7 +86,7 @@ class SteppedBoard(Panel):
         self._world = World(self._spec)
         self._uart = self._world.processor.uart
         self._uart.on_sent, self._uart.burst = self._on_sent, 1
-        self._hands = Hands(self._world)
+        self._hands = Hands(self._world, self._record)
         interpreter = CPython(self.flash, HEAP)
         self.modules = interpreter.modules
         """The firmware's `sys.modules`."""

@@ -44,7 +44,7 @@ class VirtualBoard(Panel):
             else SocketPort(self._deliver)
         )
         spec = self._spec | {"flash": str(self.flash), "heap": heap, "doze": doze}
-        self._child = Child(self.runtime, spec, self._port.write)
+        self._child = Child(self.runtime, spec, self._port.write, self._record)
         self.pid = self._child.pid
         try:
             self._port.plug()

@@ -26,8 +26,9 @@ class Timekeeper:
 
 
 class Clock:
-    def __init__(self) -> None:
+    def __init__(self, complain: "Callable[[str], None]") -> None:
         self.now = 0
+        self._complain = complain
         self.keeper = Timekeeper()
         self.busy_until = 0
         """Before this, something is going on that the firmware should follow closely."""
@@ -43,9 +44,12 @@ class Clock:
 
     def play(self, script: "Script", done: "Action | None" = None) -> None:
         def step() -> None:
-            for delay in script:
-                self.at(self.now + delay, step)
-                return
+            try:
+                for delay in script:
+                    self.at(self.now + delay, step)
+                    return
+            except Exception as error:  # or the firmware would take it for its own
+                self._complain("a model failed: " + repr(error))
             if done:
                 done()
 

@@ -1,7 +1,5 @@
 """What a person at the bench can do to a board and see of it. Each method is one request."""
 
-from collections import deque
-
 from .model import REST_US
 
 TYPE_CHECKING = False
@@ -9,38 +7,25 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .clock import Clock, Script
+    from .clock import Script
     from .world import World
 
-_MOST_RECORDS = 4096
 _POWER_OFF_US = 20_000
 
 
-class Record:
-    """The latest changes of one value, with their times."""
-
-    def __init__(self, clock: "Clock", value: "Any") -> None:
-        self._clock = clock
-        self._last = value
-        self.changes: deque[list[Any]] = deque([[clock.now, value]], _MOST_RECORDS)
-
-    def note(self, value: "Any") -> None:
-        if value != self._last:
-            self._last = value
-            self.changes.append([self._clock.now, value])
-
-
 class Hands:
-    def __init__(self, world: "World") -> None:
+    def __init__(self, world: "World", record: "Callable[[str, int, Any], None]") -> None:
+        """`record` takes each change that is being followed, so that none is kept on this heap."""
         self._world = world
-        self._traces: dict[str, Record] = {}
+        self._record = record
+        self._followed: set[str] = set()
         self._queues: dict[str, list[tuple[Script, Callable[[Any], None]]]] = {}
         self._mends = 0
 
     def request(self, verb: str, args: "list[Any]", reply: "Callable[[Any], None]") -> None:
         """A verb that takes time is a script. Those on one control or pin take turns."""
         result = getattr(self, verb)(*args)
-        if not hasattr(result, "send"):
+        if not hasattr(result, "__next__"):
             reply(result)
             return
         queue = self._queues.setdefault(args[0] if args else verb, [])
@@ -62,14 +47,14 @@ class Hands:
     def _part(self, name: str) -> "Any":
         return self._world.controls.get(name) or self._world.chips[name]
 
-    def set(self, name: str, value: "Any", bounce_us: int) -> "Script":
+    def move(self, name: str, value: "Any", bounce_us: int) -> "Script":
         yield from self._part(name).move(value, bounce_us)
         yield REST_US
 
     def press(self, name: str, hold_us: int, bounce_us: int) -> "Script":
         yield from self._part(name).move(True, bounce_us)
         yield hold_us
-        yield from self.set(name, False, bounce_us)
+        yield from self.move(name, False, bounce_us)
 
     def turn(self, name: str, detents: int, detent_us: int, bounce_us: int) -> "Script":
         yield from self._part(name).turn(detents, detent_us, bounce_us)
@@ -93,20 +78,33 @@ class Hands:
     def snapshot(self) -> "dict[str, Any]":
         return {name: control.show() for name, control in self._world.controls.items()}
 
-    def history(self, name: str) -> "list[Any]":
+    def follow_part(self, name: str) -> None:
         part = self._part(name)
-        part.history = part.history or Record(self._world.clock, part.show())
-        return list(part.history.changes)
+        self._follow("part " + name, part.show, part.watchers)
+
+    def follow_pin(self, pin: str) -> None:
+        net = self._world.wire(pin)
+        self._follow("pin " + pin, lambda: net.level, net.watchers)
+
+    def _follow(
+        self, key: str, look: "Callable[[], Any]", watchers: "list[Callable[[], None]]"
+    ) -> None:
+        last = self
+
+        def note() -> None:
+            nonlocal last
+            value = look()
+            if value != last:
+                last = value
+                self._record(key, self._world.clock.now, value)
+
+        if key not in self._followed:
+            self._followed.add(key)
+            watchers.append(note)
+            note()
 
     def level(self, pin: str) -> int | None:
         return self._world.wire(pin).level
-
-    def edges(self, pin: str) -> "list[Any]":
-        if pin not in self._traces:
-            net = self._world.wire(pin)
-            record = self._traces[pin] = Record(self._world.clock, net.level)
-            net.watchers.append(lambda: record.note(net.level))
-        return list(self._traces[pin].changes)
 
     def counts(self) -> dict[str, int]:
         return {"now": self._world.clock.now, "dropped": self._world.processor.uart.dropped}

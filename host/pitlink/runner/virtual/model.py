@@ -2,6 +2,7 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from .clock import Script
@@ -20,9 +21,8 @@ class Part:
         self.world = world
         self.spec = spec
         self.name: str = spec["name"]
-        self.viewers: list[Part] = []
-        """The controls that show some of this part."""
-        self.history: Any = None
+        self.watchers: list[Callable[[], None]] = []
+        """Called at each change, such as the `changed` of a control that shows some of it."""
         self.setup()
 
     def setup(self) -> None:
@@ -35,9 +35,8 @@ class Part:
     def changed(self) -> None:
         """Call this when `show` would give something new."""
         self.world.clock.stir()
-        for part in [self] + self.viewers:
-            if part.history is not None:
-                part.history.note(part.show())
+        for watch in self.watchers:
+            watch()
 
 
 class Input(Part):

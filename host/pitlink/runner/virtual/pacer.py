@@ -35,7 +35,7 @@ class Pacer(Timekeeper):
         self._clock = world.clock
         self._parent = parent
         self._doze = doze
-        self._hands = Hands(world)
+        self._hands = Hands(world, lambda *change: self._tell("change", change))
         self._origin = parent.wall_us()
         world.processor.uart.on_sent = lambda data: self._tell("serial", data.hex())
         world.clock.keeper = self
@@ -71,8 +71,12 @@ class Pacer(Timekeeper):
             data = bytes.fromhex(args)
             self._world.processor.uart.receive(data, lambda: self._tell("delivered", len(data)))
             self._clock.stir()
-        else:
+            return
+        try:
             self._hands.request(verb, args, lambda result: self._reply(number, result))
+        except Exception as error:  # or the firmware would take it for its own, and nobody answer
+            self._world.violate("a model failed: " + repr(error))
+            self._reply(number, None)
 
     def _reply(self, number: int, result: "Any") -> None:
         self._tell("reply", [number, result, self._world.violations])

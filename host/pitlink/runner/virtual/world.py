@@ -17,7 +17,7 @@ _MOST_VIOLATIONS = 20
 
 class World:
     def __init__(self, spec: "Spec") -> None:
-        self.clock = Clock()
+        self.clock = Clock(self.violate)
         self.powered = False
         self.ended = False
         self.violations: list[str] = []

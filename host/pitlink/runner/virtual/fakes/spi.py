@@ -49,6 +49,9 @@ class _Controller(Peripheral):
     def _drives(self, gpio: "Gpio") -> bool:
         return gpio.mode == OUT and not gpio.unit
 
+    def _drives_unwatched(self, gpio: "Gpio") -> bool:
+        return self._drives(gpio) and not any(net.watchers for net in gpio.net.group)
+
     def write(self, data: bytes) -> None:
         self.write_readinto(data, None)
 
@@ -75,7 +78,7 @@ class _Controller(Peripheral):
                 not (self._polarity or self._phase)
                 and self._drives(self._sck)
                 and not self._sck.net.level
-                and (not self._mosi or self._drives(self._mosi))
+                and (not self._mosi or self._drives_unwatched(self._mosi))
                 and len(taps) == sum(len(net.watchers) for net in group)
             )
             for index in range(len(data)):

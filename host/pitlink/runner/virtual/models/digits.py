@@ -6,7 +6,7 @@ from ..model import Part
 class Model(Part):
     def setup(self) -> None:
         self._chip = self.world.chips[self.spec["chip"]]
-        self._chip.viewers.append(self)
+        self._chip.watchers.append(self.changed)
 
     def show(self) -> str:
         cells = self._chip.cells()[self.spec["offset"] :][: self.spec["width"]]
