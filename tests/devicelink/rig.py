@@ -36,11 +36,13 @@ class Clocked:
         self.now = self._poll_due = 1000.0
         self.connected = True
         self.seen = Record()
+        self.listener = lambda event: None
 
     def emit(self, event):
         if isinstance(event, SimState):
             self._poll_due = self.now
         self.seen(event)
+        self.listener(event)
 
     def join(self, readings=(), targets=()):
         self.session.watch(set(readings), set(targets))

@@ -176,7 +176,7 @@ class Session:
         self._said.discard(self._silence)
         self._subscriptions.renew()
         self._unreported = {*self._streamed, *self._diverted}
-        self._become(SimState(Phase.LOADING, self._flights))
+        self._become(replace(self.state, phase=Phase.LOADING))
 
     def _is_silent(self, now: float) -> bool:
         if not self._silent_ticks:

@@ -1,0 +1,42 @@
+"""`pitlink keys`: what a board file can name in IL-2."""
+
+from typing import Annotated
+
+import typer
+
+from pitlink.cli.common import fail
+from pitlink.config.faults import did_you_mean
+from pitlink.sims.devicelink.keys import BY_SPELLING, KEYS, Key, Kind
+
+_HEADINGS = ("name", "kind", "get", "set", "unit", "range", "online", "meaning")
+
+
+def keys(
+    word: Annotated[str, typer.Argument(help="Part of a name or meaning, or a key number.")] = "",
+) -> None:
+    """List IL-2's DeviceLink keys, with unit, range and whether they work online."""
+    word = word.strip().lower()
+    rows = [_row(key) for key in KEYS if _matches(key, word)]
+    if not rows:
+        hint = " A mod's key works by its number." if word.isdigit() else ""
+        fail(f"No DeviceLink key matches {word!r}.{hint or did_you_mean(word, BY_SPELLING)}")
+    widths = [max(map(len, column)) for column in zip(_HEADINGS, *rows, strict=True)]
+    for row in (_HEADINGS, *rows):
+        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _matches(key: Key, word: str) -> bool:
+    if word.isdigit():
+        return word.lstrip("0") in map(str, (key.get, *key.sets))
+    return key is BY_SPELLING.get(word) or word in f"{key.name} {key.kind} {key.meaning}".lower()
+
+
+def _row(key: Key) -> tuple[str, ...]:
+    index = "[key]" if "key" in key.traits else "[engine]" if "engine" in key.traits else ""
+    sets = ",".join(map(str, key.sets))
+    if key.kind is Kind.CHOICE:
+        sets = f"{min(key.sets)}-{max(key.sets)}"
+    span = "{:g}..{:g}".format(*key.range) if key.range else ""
+    online = "no" if "offline" in key.traits else "if allowed" if "host" in key.traits else "yes"
+    cells = (key.name + index, key.kind, str(key.get or ""), sets, key.unit, span, online)
+    return (*(cell or "-" for cell in cells), key.meaning)
