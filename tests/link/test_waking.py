@@ -25,7 +25,8 @@ def test_silence_means_no_micropython_and_a_booting_board_is_not_interrupted():
 def test_a_prompt_after_the_restart_means_no_firmware_and_gives_the_reason():
     waking = Waking(0)
     assert waking.receive(b"\r\n>>", 0.1) == b""
-    assert CTRL_D in waking.receive(b"> ", 0.2)
+    restart = waking.receive(b"> ", 0.2)
+    assert CTRL_D in restart and CTRL_C not in restart
     assert waking.receive(b"\r\n>>> \r\nMPY: soft reboot\r\n", 0.3) == b""
     assert waking.verdict is None
     assert waking.receive(b"Traceback\r\nImportError: no module\x1b[2J\r\n>>> ", 0.4) == b""

@@ -51,7 +51,8 @@ class Panel:
             if name in painters:
                 self._looks[name] = look
                 painters[name](self._memory, look)
-        if self.station and self.station.connected:
+        # Until its snapshot a board's presses are not heard, so it must not look live.
+        if self._joined and self.station and self.station.connected:
             self.station.connection.show(self._memory)
             self.station.flush()
 
@@ -88,6 +89,7 @@ class Panel:
             case heard.Snapshot(values):
                 self._read_controls(values)
                 self._join()
+                self.show({})
             case heard.Lost(reason):
                 self._lose(reason)
             case heard.ChipMissing(chip) if chip not in self._missing_chips:
@@ -110,6 +112,7 @@ class Panel:
             layout = self.board.layout
             self.station.connection.configure(layout.devices, layout.idle_memory())
             self.show({})
+            self.station.flush()
 
     def _read_controls(self, values: Mapping[int, int]) -> Controls:
         self._drop_controls()

@@ -4,19 +4,21 @@ import base64
 import contextlib
 import io
 import struct
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
+from serial import SerialTimeoutException
 
 from pitlink.link.ports import close_port, open_port
 from pitlink.link.troubles import PortError, Trouble
 
 _READ_TIMEOUT = 10
 # A Ctrl-C can be lost in a callback or spent on a half-sent command, and opening may reset a board.
-_PATIENCES = (2, 5)
+_PATIENCES = (1, 2, 5)
 _CHUNK = 1536
 _SCRATCH = "/pitlink.part"
 
@@ -137,9 +139,24 @@ def remote(port: str) -> Iterator[Remote]:
 
 
 def _interrupt(transport: Any, port: str) -> None:
+    line = transport.serial
+    read = line.read
+    give_up_at = time.monotonic() + 2 * sum(_PATIENCES)
+
+    def read_in_time(count: int) -> Any:
+        """mpremote looks at the clock only in a silence, which a chatty device never leaves."""
+        if time.monotonic() > give_up_at:
+            raise TransportError
+        return read(count)
+
+    line.read = read_in_time
     for patience in _PATIENCES:
         # When it fails, mpremote prints whatever the port said.
-        with contextlib.suppress(TransportError), contextlib.redirect_stdout(io.StringIO()):
+        with (
+            contextlib.suppress(TransportError, SerialTimeoutException),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
             transport.enter_raw_repl(timeout_overall=patience)
+            line.read = read
             return
     raise PortError(Trouble.NO_MICROPYTHON, port)

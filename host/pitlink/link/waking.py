@@ -7,9 +7,10 @@ from pitlink.link.troubles import Trouble
 
 # Ctrl-U empties a REPL's line of our greetings, and Ctrl-B then gets a prompt, from the raw REPL
 # too. Neither harms a firmware that is still starting, as the Ctrl-C that comes later would.
+# Nor does the restart, which matters because a prompt may be old by the time that it is read.
 _ASK = b"\x15\x02"
 _INTERRUPT = b"\x03\x02"
-_RESTART = b"\x03\x04"
+_RESTART = b"\x15\x04"
 
 _ASK_AFTER = 0.5
 _INTERRUPT_AFTER = 3.0
