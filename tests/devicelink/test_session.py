@@ -154,6 +154,16 @@ def test_a_release_outlasts_loss_and_a_press_that_overtakes_it():
     assert 30 < rig.game.ran.count((181, ["1"])) <= 60
 
 
+def test_a_release_that_the_autopilot_refuses_lands_afterwards():
+    rig = Rig().join()
+    rig.act(Hold(TRIGGER, True), Pulse(target("autopilot")), Hold(TRIGGER, False))
+    rig.run(5)
+    assert rig.game.held[180] == 1
+    rig.game.autopilot = False
+    rig.run(0.2)
+    assert (rig.game.held[180], rig.session.undelivered) == (0, False)
+
+
 def test_a_repeated_release_does_not_cut_the_next_press_short():
     rig = Rig().join()
     rig.act(Hold(TRIGGER, True), Hold(TRIGGER, False), Hold(TRIGGER, True))
@@ -164,7 +174,7 @@ def test_a_repeated_release_does_not_cut_the_next_press_short():
 def test_twin_throttles_select_set_and_select_all_in_one_packet():
     rig = Rig(Game(engines=2)).join()
     rig.act(Set(target("throttle[1]"), 0.4))
-    assert rig.network.requests[-1].startswith(rb"R/125/81\0.4/115/")
+    assert rig.network.requests[-1].endswith(rb"/125/81\0.4/115")
     rig.network.faults = AWFUL
     for step in range(1, 21):
         rig.act(Set(target("throttle[0]"), step / 25))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from pitlink.contract.actions import Action, Hold, Target
 from pitlink.sims.devicelink.dialect import LONGEST_DELAY
+from pitlink.sims.devicelink.names import workable
 from pitlink.sims.devicelink.orders import bears_repeating
+from pitlink.sims.devicelink.packets import Entry, entry
 
 _INTERVAL = 0.05
 _AT_ONCE = 32
@@ -18,6 +20,8 @@ class Repeat:
     entries: str
     conclusive_from: float
     """Until then an earlier order, such as the press before a release, may still overtake it."""
+    witness: int | None
+    """The get key that shows a release to have been refused, as it is while the AI flies."""
 
 
 class Outbox:
@@ -34,7 +38,9 @@ class Outbox:
         self._repeats.pop(name, None)
         self.held.pop(name, None)
         if bears_repeating(action):
-            self._repeats[name] = Repeat(action, entries, now + LONGEST_DELAY)
+            witness = workable(name).key.get if isinstance(action, Hold) else None
+            entries += entry(witness) if witness else ""
+            self._repeats[name] = Repeat(action, entries, now + LONGEST_DELAY, witness)
         elif isinstance(action, Hold):
             self.held[name] = action.target
 
@@ -44,10 +50,11 @@ class Outbox:
         self._repeated = now
         return list(self._repeats.values())[:_AT_ONCE]
 
-    def arrived(self, repeats: Sequence[Repeat], sent: float) -> None:
+    def arrived(self, repeats: Sequence[Repeat], sent: float, answer: Sequence[Entry]) -> None:
         for repeat in repeats:
             name = repeat.action.target.name
-            if self._repeats.get(name) is repeat and sent >= repeat.conclusive_from:
+            taken = sent >= repeat.conclusive_from and (repeat.witness, ["1"]) not in answer
+            if taken and self._repeats.get(name) is repeat:
                 del self._repeats[name]
 
     def keep_only_releases(self) -> None:

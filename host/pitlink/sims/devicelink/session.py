@@ -110,7 +110,7 @@ class Session:
         if asked is None or now - asked.sent > _AWAY_AFTER:
             return
         self._unanswered = 0
-        self._outbox.arrived(asked.repeats, asked.sent)
+        self._outbox.arrived(asked.repeats, asked.sent, answer)
         values = asked.page.read(answer)
         surveyed = asked.surveys and asked.sent >= self._surveyed
         if surveyed:
@@ -138,7 +138,7 @@ class Session:
         self._requests.pop((self._tag - _REMEMBERED_REQUESTS) % TAGS, None)
         self._requests[self._tag] = _Request(now, page, surveys, repeats)
         gets = page.entries + (survey.PAGE.entries if surveys else "")
-        self._transmit(request(orders + tag_entries(self._tag) + gets))
+        self._transmit(request(tag_entries(self._tag) + orders + gets))
 
     def _take_survey(self, found: survey.Survey | None, sent: float, now: float) -> None:
         earlier, self._survey, self._surveyed = self._survey, found, sent
