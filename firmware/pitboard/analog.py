@@ -5,10 +5,10 @@ from pitwire import TICKS
 from pitwire.records import ANALOG, NOT_INJECTED, RAW
 
 _WAKE = 24  # of 4095: past the noise that is left after smoothing
-_LEAP = 160  # past any noise, so it is followed with little smoothing
+_LEAP = 96  # past any noise, so it is followed with little smoothing
 _WARM_UP_SAMPLES = 12
-_AWAKE_SAMPLES = 64  # enough for the average to arrive
-_REPORT_US = 16_000
+_AWAKE_SAMPLES = 40  # enough for the average to arrive
+_REPORT_US = 15_000
 _RAW_US = 50_000
 
 

@@ -9,8 +9,10 @@ from pitwire import TICKS, records
 from pitwire.frames import word_at
 from pitwire.records import SKIP, WRITE
 
+CHORES_MS = 10  # how often `keep_time` is called
 _SNAPSHOT_LIMIT_MS = 1500
 _MAX_WORD = 0xFFFF
+_MAX_TOTAL_US = 1 << 28
 
 
 class Commands:
@@ -22,7 +24,7 @@ class Commands:
         self._hidden: "bytearray | None" = None
         self._lease_ms = self._leased_at = self._built_at = 0
         self._owes_snapshot = False
-        self.passes = self.total_us = self.longest_us = 0
+        self._passes = self._total_us = self._longest_us = 0
 
     def obey(self, frame: bytearray, end: int, now_ms: int) -> None:
         at = 1
@@ -111,7 +113,7 @@ class Commands:
 
     def keep_time(self, now_ms: int) -> None:
         panel = self.panel
-        if panel.leased and now_ms - self._leased_at & TICKS >= self._lease_ms:
+        if panel.leased and now_ms - self._leased_at & TICKS >= self._lease_ms - CHORES_MS:
             panel.leased = False
         if (
             self._owes_snapshot
@@ -146,13 +148,20 @@ class Commands:
         self.rest()
         gc.collect()
 
+    def count_pass(self, took: int) -> None:
+        if took > self._longest_us:
+            self._longest_us = took
+        if self._total_us < _MAX_TOTAL_US and self._passes < _MAX_TOTAL_US:
+            self._total_us += took
+            self._passes += 1
+
     def _send_stats(self) -> None:
         outbox = self._outbox
         if outbox.has_room():
             free = min(gc.mem_free(), TICKS)
             outbox.put(records.STATS)
-            outbox.put(min(self.total_us // max(self.passes, 1), _MAX_WORD))
-            outbox.put(min(self.longest_us, _MAX_WORD))
+            outbox.put(min(self._total_us // max(self._passes, 1), _MAX_WORD))
+            outbox.put(min(self._longest_us, _MAX_WORD))
             outbox.put(free >> 16)
             outbox.put(free & _MAX_WORD)
-        self.passes = self.total_us = self.longest_us = 0
+        self._passes = self._total_us = self._longest_us = 0

@@ -42,10 +42,11 @@ class Bus:
         return self.wires
 
     def close(self, mux: int) -> None:
-        if mux == self._mux:
-            self._mux = 0
+        self._channel = _UNKNOWN
         self._byte[0] = 0
         self.wires.writeto(mux, self._byte)
+        if mux == self._mux:  # only now: after a Ctrl-C above, it would still be open
+            self._mux = 0
 
     def note_failure(self, error: OSError) -> None:
         self._channel = _UNKNOWN  # the multiplexer may have been reset

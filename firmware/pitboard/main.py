@@ -6,7 +6,8 @@ import sys
 from machine import idle, unique_id
 
 from pitboard.clock import ticks_ms, ticks_us
-from pitboard.commands import Commands
+from pitboard.commands import CHORES_MS, Commands
+from pitboard.driver import STALE
 from pitboard.line import Line
 from pitboard.outbox import Outbox
 from pitwire import FIRMWARE_VERSION, PROTOCOL_VERSION, TICKS
@@ -16,8 +17,6 @@ from pitwire.records import ERROR, IDENTITY
 
 _SILENCE_MS = 1000
 _PROBE_MS = 100
-_CHORES_MS = 10
-_MAX_TOTAL_US = 1 << 28
 
 
 def _identity(name: str) -> str:
@@ -37,20 +36,15 @@ class Firmware:
         self._owes_greeting = True  # a host that is waiting learns at once of the restart
         self._unreported = ""
         self._now_ms = self._chores_at = ticks_ms()
-        self._is_writing = False
+        self._must_transmit = True
+        self._poll = self._line.poll
 
     def step(self) -> None:
-        """One pass. Inputs are sampled after each slice of slower work."""
+        """One pass."""
         try:
             began = ticks_us()
-            is_busy = self._pass()
-            commands = self._commands
-            took = ticks_us() - began & TICKS
-            if took > commands.longest_us:
-                commands.longest_us = took
-            if commands.total_us < _MAX_TOTAL_US and commands.passes < _MAX_TOTAL_US:
-                commands.total_us += took
-                commands.passes += 1
+            is_busy = self._pass(ticks_ms())
+            self._commands.count_pass(ticks_us() - began & TICKS)
             if not is_busy:
                 idle()
         except Exception as error:
@@ -59,13 +53,11 @@ class Firmware:
     def stop(self) -> None:
         self._commands.panel.stop()
 
-    def _pass(self) -> bool:
+    def _pass(self, now: int) -> bool:
+        """Inputs are sampled after each slice of slower work. True if there is more to do."""
         is_busy = False
-        now = ticks_ms()
-        is_new_ms = now != self._now_ms
-        self._now_ms = now
-        for _event in self._line.poll(0):
-            is_busy = True
+        for _event in self._poll(0):
+            is_busy = self._must_transmit = True
         if is_busy:
             self._receive(now)
         panel = self._commands.panel
@@ -74,30 +66,30 @@ class Firmware:
             self._transmit(now)
             return True
         panel.tick()
-        if is_new_ms:
-            self._keep_time(now)
-            panel.begin_round()
-        if panel.round_left:
-            panel.scan_slice()
-            if is_busy or self._is_writing or panel.down or self._outbox.waiting:
+        if now != self._now_ms:
+            self._now_ms = now
+            if now - self._chores_at & TICKS >= CHORES_MS:
+                self._do_chores(now)
                 panel.tick()
-        if is_busy or is_new_ms or self._outbox.waiting:
+            if not panel.round_left:
+                panel.round_left = len(panel.scanned)
+        if panel.round_left and panel.scan_slice():
+            panel.tick()
+        if self._must_transmit or self._outbox.waiting:
             self._transmit(now)
         if panel.down and panel.mend_slice():
             is_busy = True
             panel.tick()
-        if is_busy or is_new_ms or self._is_writing:
-            self._is_writing = panel.write_slice()
-            if self._is_writing:
-                panel.tick()
-        return is_busy or self._is_writing or panel.round_left > 0
+        if STALE in panel.stale and panel.write_slice():
+            panel.tick()
+            return True
+        return is_busy or panel.round_left > 0
 
-    def _keep_time(self, now: int) -> None:
+    def _do_chores(self, now: int) -> None:
         commands = self._commands
-        commands.keep_time(now)
-        if now - self._chores_at & TICKS < _CHORES_MS:
-            return
         self._chores_at = now
+        self._must_transmit = True
+        commands.keep_time(now)
         commands.panel.refresh_next()
         if self._link.session:
             silence = now - self._link.heard_at & TICKS
@@ -141,18 +133,20 @@ class Firmware:
     def _transmit(self, now: int) -> None:
         link = self._link
         line = self._line
+        if not line.can_send(now):
+            return
         if self._owes_greeting:
-            if line.can_send(now):
-                self._owes_greeting = False
-                line.end_text()
-                line.send(self._greeting, write_greeting(self._greeting, link.session, TO_HOST))
-        elif link.session and (self._outbox.waiting or link.wait(now) <= 0) and line.can_send(now):
-            slot = link.slot()
-            if slot is not None and self._outbox.waiting:
-                link.queue(self._outbox.take(slot))
-            length = link.emit(now)
-            if length:
-                line.send(link.frame, length)
+            self._owes_greeting = False
+            line.end_text()
+            line.send(self._greeting, write_greeting(self._greeting, link.session, TO_HOST))
+            return
+        slot = link.slot() if self._outbox.waiting else None
+        if slot is not None:
+            link.queue(self._outbox.take(slot, link.best_payload))
+        length = link.emit(now) if link.session else 0
+        self._must_transmit = length > 0
+        if length:
+            line.send(link.frame, length)
 
     def _recover(self, error: Exception) -> None:
         self._commands.drop_panel()

@@ -43,9 +43,9 @@ class Outbox:
             for index in range(0, length, 2):
                 self.put(data[index] << 8 | data[index + 1])
 
-    def take(self, slot: bytearray) -> int:
+    def take(self, slot: bytearray, most: int) -> int:
         """Move a payload to `slot[1:]`, and return its length."""
-        length = min(self.waiting, MAX_PAYLOAD)
+        length = min(self.waiting, most)
         ring = self._ring
         start = self._start
         for index in range(length):

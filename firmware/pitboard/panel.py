@@ -24,6 +24,7 @@ class Panel:
         self.config = config
         self.outbox = outbox
         self.pins = Pins(outbox)
+        self._gpio_banks = self.pins.gpio_banks
         size = word_at(config, 0)
         self.idle = memoryview(config)[len(config) - size :]
         self.memory = bytearray(self.idle)
@@ -36,7 +37,7 @@ class Panel:
         self.is_built = False
         self.round_left = 0
         self._owners = bytearray(bytes([_PADDING]) * size)
-        self._scanned: "list[Driver]" = []
+        self.scanned: "list[Driver]" = []
         self._refreshed: "list[Driver]" = []
         self._config_at = 2
         self._write_at = self._refresh_at = 0
@@ -69,14 +70,17 @@ class Panel:
             if type(device).setup is Driver.setup:  # a knob must not queue behind a display
                 self._raise(device)
         self.ticked = [device for device in self.devices if device.ticks]
-        self._scanned = [device for device in self.devices if device.scans]
+        self.scanned = [device for device in self.devices if device.scans]
         self._refreshed = [device for device in self.devices if device.refreshes]
         self.is_built = True
 
     def tick(self) -> None:
-        now = ticks_us()
-        for bank in self.pins.gpio_banks:
-            bank.tick(now)
+        for bank in self._gpio_banks:
+            bank.tick()
+        if self.ticked:
+            self._tick_devices()
+
+    def _tick_devices(self) -> None:
         for device in self.ticked:
             if device.is_up:
                 try:
@@ -84,14 +88,11 @@ class Panel:
                 except OSError as error:
                     self._lose(device, error)
 
-    def begin_round(self) -> None:
-        if not self.round_left:
-            self.round_left = len(self._scanned)
-
-    def scan_slice(self) -> None:
+    def scan_slice(self) -> bool:
+        """Go on with the round. True if that took long enough to call for a tick."""
         began = now = ticks_us()
         while self.round_left and now - began & TICKS < _SCAN_US:
-            device = self._scanned[-self.round_left]
+            device = self.scanned[-self.round_left]
             self.round_left -= 1
             if device.is_up:
                 try:
@@ -99,6 +100,7 @@ class Panel:
                 except OSError as error:
                     self._lose(device, error)
                 now = ticks_us()
+        return now - began & TICKS > _WRITE_US
 
     def write_slice(self) -> bool:
         """Write changed cells, with the devices taking turns. False if there were none."""

@@ -4,13 +4,14 @@ Nothing is sent again on a timer, since that would overflow a peer that is merel
 frame shows how far the sender has got, and the receiver asks for what it lacks."""
 
 from pitwire import TICKS
-from pitwire.frames import MAX_FRAME, TO_BOARD, TO_HOST, is_sealed, seal
+from pitwire.frames import MAX_FRAME, MAX_PAYLOAD, TO_BOARD, TO_HOST, is_sealed, seal
 
 WINDOW = 7
 HEARTBEAT_MS = 250
 DEAD_MS = 2000
 DAMAGED = -1
 
+_SHORT_PAYLOAD = 12
 _ACK_AFTER_FRAMES = 4
 _ACK_AFTER_BYTES = 32
 
@@ -36,6 +37,7 @@ class Link:
         self._seed_in = self._seed_out ^ TO_BOARD ^ TO_HOST
         self._oldest = self._cursor = self._expected = 0
         self.in_flight = 0
+        self.best_payload = MAX_PAYLOAD  # on a noisy line, only short frames get through
         self.heard_at = self._sent_at = self._owed_since = now
         self._owed_frames = self._owed_bytes = 0
         self._gap = 0
@@ -67,6 +69,9 @@ class Link:
         if length == 1 and not frame[1]:
             length = self._cursor = 0
             self.resends = (self.resends + 1) & 0xFFFFFF
+            self.best_payload = _SHORT_PAYLOAD
+        elif acked and self.best_payload < MAX_PAYLOAD:
+            self.best_payload += 2
         ahead = ((frame[0] >> 4) - self._expected) & 15
         if ahead > WINDOW:  # a repeat, so the peer lacks an acknowledgement
             self._owed_frames = _ACK_AFTER_FRAMES

@@ -35,9 +35,15 @@ def test_switches_knobs_and_lamps_work_on_chips_that_share_an_address(rig):
     assert [rig.values(name) for name in ("fuel", "pump", "beacon")] == [[], [1], [1]]
     assert rig.detents("heading") == [1] * 20 + [-1]
     assert (rig.board.read("warning"), rig.board.read("caution")) == (1.0, 0.0)
+
+
+@pytest.mark.parametrize("after_us", range(0, 1500, 125))
+def test_ctrl_c_at_any_moment_darkens_lamps_behind_two_multiplexers(rig, after_us):
+    rig.show(warning=1, caution=1)
+    rig.run(20 + after_us / 1000)
     rig.board.write(b"\3")
-    rig.run(30)
-    assert rig.board.read("warning") == 0.0
+    rig.run(10)
+    assert (rig.board.read("warning"), rig.board.read("caution")) == (0.0, 0.0)
 
 
 @pytest.mark.parametrize(("chip", "lost"), [("left", {"left"}), ("hub", {"hub", "left"})])

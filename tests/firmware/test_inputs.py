@@ -19,7 +19,9 @@ def test_the_snapshot_has_every_input_as_it_stands(build):
     assert values == {13: 0, 14: 1, 4: 0, 16: 0, 17: 0, 21: 1, 22: 0}
 
 
-def test_a_clean_edge_is_written_within_two_and_a_half_ms(trainer):
+@pytest.mark.parametrize("pass_us", [200, 700])
+def test_a_clean_edge_is_written_within_two_and_a_half_ms(build, pass_us):
+    trainer = build(pass_us=pass_us)
     for turn in range(40):
         trainer.run(20 + turn * 0.13)
         edge = trainer.board.now

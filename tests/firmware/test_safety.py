@@ -178,7 +178,7 @@ def test_stats(trainer):
     assert 0.001 < trainer.host.health.round_trip < 0.005
 
 
-@pytest.mark.parametrize("one_in", [1000, 50])
+@pytest.mark.parametrize("one_in", [1000, 50, 20])
 def test_over_a_damaging_line_inputs_arrive_once_and_outputs_end_right(lit, one_in):
     lit.to_board, lit.to_host = Damage(one_in, seed=1), Damage(one_in, seed=2)
     for turn in range(100):
@@ -186,7 +186,7 @@ def test_over_a_damaging_line_inputs_arrive_once_and_outputs_end_right(lit, one_
         lit.board.turn("course", -7 if turn % 3 else 7, rate=400, wait=False)
         lit.show(readout=str(turn * 7919), lamp=turn % 2)
         lit.run(40)
-    lit.run(1500)
+    lit.run(1500 if one_in > 20 else 8000)
     assert lit.values("battery") == [1, 0] * 50
     assert lit.detents("course") == [-1 if turn % 3 else 1 for turn in range(100) for _ in range(7)]
     assert looks(lit) == (1.0, str(99 * 7919))

@@ -158,6 +158,12 @@ def test_a_memory_of_another_size_is_refused():
         live().host.show(bytes(5))
 
 
+@pytest.mark.parametrize(("pin", "value"), [(1024, 1), (-1, None), (34, 4096)])
+def test_an_injection_out_of_range_is_refused(pin, value):
+    with pytest.raises(ValueError, match="out of range"):
+        live().host.inject(pin, value)
+
+
 @given(st.lists(st.binary(max_size=80), max_size=8), st.booleans())
 def test_no_bytes_crash_it(pieces, in_frames):
     script = live()

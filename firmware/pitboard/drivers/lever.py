@@ -6,7 +6,7 @@ from pitboard.driver import Driver
 from pitwire import TICKS
 from pitwire.records import FIRST_EXPANDER_PIN
 
-_PERIOD_US = 2000
+_PERIOD_US = 4000
 
 
 class Device(Driver):

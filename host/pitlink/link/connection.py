@@ -163,9 +163,7 @@ class Connection:
         self._outputs.keep_time(self._now)
         while len(self._costs) > link.in_flight:
             self._costs.popleft()
-        while (slot := link.slot()) is not None and (
-            payload := self._outputs.take(_WINDOW_BYTES - sum(self._costs) - _FRAME_OVERHEAD)
-        ):
+        while (slot := link.slot()) is not None and (payload := self._next_payload()):
             slot[1 : 1 + len(payload)] = payload
             link.queue(len(payload))
             self._costs.append(wire_cost(payload) + _FRAME_OVERHEAD)
@@ -173,6 +171,10 @@ class Connection:
         while length := link.emit(_ms(self._now)):
             data += frames.escape(link.frame, length)
         return bytes(data)
+
+    def _next_payload(self) -> bytearray:
+        room = _WINDOW_BYTES - sum(self._costs) - _FRAME_OVERHEAD
+        return self._outputs.take(min(room, self._link.best_payload)) or self._outputs.take(room)
 
     def _take(self, frame: bytearray) -> list[Event] | None:
         """None if it is no frame of this connection."""

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from pitlink.parts.layout import Device, encode_config
+from pitlink.parts.lever import FULL_SCALE
 from pitwire import records
 from pitwire.frames import ESCAPED, MAX_PAYLOAD
 
@@ -112,6 +113,8 @@ class Outputs:
         self._command(bytes([records.WATCH_RAW, on]))
 
     def inject(self, pin: int, value: int | None) -> None:
+        if not (0 <= pin < records.PIN_LIMIT and 0 <= (value or 0) <= FULL_SCALE):
+            raise ValueError(f"cannot inject {value} at pin {pin}: one is out of range")
         word = records.NOT_INJECTED if value is None else value
         self._command(struct.pack(">BHH", records.INJECT, pin, word))
 
