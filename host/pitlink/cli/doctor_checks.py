@@ -101,8 +101,10 @@ def _exposure(name: str, host: str, port: int, answers: bool) -> list[Notice]:
     who = dialect.title if answers else f"a program on {dialect.title}'s port"
     text = (
         f"{who} is open to the network: it listens on {', '.join(exposed)}, port {port}, where "
-        f"anyone can control it. Block that port in the firewall, or: {dialect.setup}"
+        "anyone can control it. Block that port in the firewall"
     )
+    if "127.0.0.1" in dialect.setup:  # not every sim can be kept to loopback
+        text += f", or keep it to this PC. {dialect.setup}"
     return [Notice(text)]
 
 
