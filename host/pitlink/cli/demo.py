@@ -19,11 +19,9 @@ def demo() -> None:
     with VirtualBoard(path) as panel:
 
         async def tour(bridge: Bridge, _: Reloader) -> None:
-            shown = "118.300"
-            await asyncio.to_thread(panel.wait_for, "readout", shown, timeout=30)
-            for swapped in ("120.500", shown):
+            while True:
+                await asyncio.sleep(2)
                 await asyncio.to_thread(panel.press, "red")
-                await asyncio.to_thread(panel.wait_for, "readout", swapped, timeout=30)
                 text = f"Pressed the red button, and the readout shows {panel.read('readout')}"
                 bridge.tell(Notice(text, Severity.INFO))
 

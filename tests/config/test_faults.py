@@ -1,0 +1,138 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from pitlink.config.cockpit import load_boards
+from pitlink.config.faults import ConfigError
+from pitlink.sims import dialects
+from tests.e2e.daemon import TRAINER, pitlink
+
+HEADING = '[board]\nname = "a"\nchip = "esp32"\n'
+SWITCH = "[switch.s]\npin = 13\n"
+KNOB = "[knob.k]\npins = [32, 33]\n"
+LED = "[led.l]\npin = 27\n"
+DIGITS = '[digits.d]\nchip = "max7219"\nwidth = 4\n'
+
+
+def faults(tmp_path, text, **others):
+    for name, other in others.items():
+        (tmp_path / f"{name}.toml").write_text(other)
+    (tmp_path / "a.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    with pytest.raises(ConfigError) as raised:
+        load_boards([tmp_path / "a.toml"], dialects())
+    return raised.value.faults
+
+
+@pytest.mark.parametrize(("text", "complaint"), [
+    (SWITCH + "invret = true", "Did you mean `invert`?"),
+    (SWITCH + 'flightgaer = "/a"', "Did you mean `flightgear`?"),
+    (SWITCH + 'flightgear.contrl = "a/b"', "Did you mean `control`?"),
+    (SWITCH + 'flightgear = "/a b"', "/a b"),
+    (SWITCH + 'devicelink = "gaer"', "`gear`"),
+    (SWITCH + 'flightgear = {set = "/a", step = 2}', "`step` does nothing"),
+    (SWITCH + 'flightgear = {set = "/a", toggle = "/b"}', "exactly one of"),
+    (SWITCH + "flightgear = {values = [0, 1]}", "exactly one of"),
+    (SWITCH + 'flightgear = {set = "/a", values = [0, 1, 2]}', "each of the 2 positions"),
+    (SWITCH + 'flightgear = {set = "/a", on = "long"}', "unknown event"),
+    (SWITCH + 'flightgear = [\n"/a",\n{set = "/b", when = "{/c} >"}]', "is not an expression"),
+    (SWITCH + 'flightgear = {set = "/a", when = "{panel.nope}"}', "unknown input `nope`"),
+    (SWITCH + 'panel = "var.nope"', "unknown variable"),
+    (SWITCH + 'panel = "/a"', "no sim is named here"),
+    (SWITCH + "[button.b]\npin = 13", "GPIO13"),
+    (SWITCH + "[button.s]", "has this name"),
+    (SWITCH + "pin = 14", "written twice"),
+    (SWITCH + "[aircraft.x.switch.t]", "Did you mean `switch.s`?"),
+    ('[switch.s]\npin = "left.3"', "unknown chip `left`"),
+    ("[switch.s]\npin = 1.5", "is not a pin"),
+    ("[switch.s]", "`pin` is missing"),
+    ("[switch]\npin = 13", "as in [switch.NAME]"),
+    ("[swich.s]", "Did you mean `switch`?"),
+    (KNOB + 'flightgear = {adjust = "/a", wrap = true}', "`wrap` needs"),
+    (KNOB + 'flightgear = {adjust = "/a", min = 2, max = 1}', "above `min`"),
+    (KNOB + 'flightgear = {adjust = "/a", step = nan}', "not a number"),
+    (KNOB + 'devicelink = "nav_lights"', "has no direction"),
+    (LED + 'flightgear = {value = "/a", format = ".1f"}', "`format` does nothing"),
+    (LED + 'flightgear = ["/a", "/b"]', "never shown"),
+    (LED + "flightgear = \"{/a}.__class__\"", "only + - *"),
+    (LED + "flightgear = \"open('x') + {/a}\"", "no function `open`"),
+    (LED + f'flightgear = "{"-" * 1900}{{/a}}"', "expression"),
+    (LED + f'flightgear = "{"{/a} + " * 900}1"', "over 2000 characters"),
+    (DIGITS + "pins = {din = 23, clk = 18, cs = 19, css = 5}", "Did you mean `cs`?"),
+    (DIGITS + 'pins = {din = 23, clk = 18, cs = 19}\nflightgear = {value = "/a", format = "%.3f"}', "not a format"),
+    (DIGITS + 'pins = {din = 23, clk = 18, cs = 19}\nflightgear = {value = "/a", units = ["m", "kt"]}', "not to `kt`"),
+    ('[machine.m]\nstates = ["x"]\ntransitions = [{when = true, to = "y"}]', "unknown state `y`"),
+    ('[var.v]\nflightgear = "/a"\n' + SWITCH + 'panel = "var.v"', "cannot be set"),
+    ('include = "x.toml"', "above the file's first table"),
+])  # fmt: skip
+def test_a_fault_on_the_last_line_is_found_there(tmp_path, text, complaint):
+    found = [it for it in faults(tmp_path, HEADING + text) if complaint in it.text]
+    assert [it.line for it in found] == [(HEADING + text).count("\n") + 1]
+
+
+def test_every_fault_is_reported_at_once(tmp_path):
+    text = TRAINER.read_text().replace("pin = 13", "pin = 6").replace("format", "fromat")
+    (tmp_path / "a.toml").write_text(text)
+    checked = pitlink("check", tmp_path / "a.toml", tmp_path / "absent.toml")
+    assert checked.returncode == 1
+    assert re.findall(r"(\w+).toml:(\d+)", checked.stderr) == [
+        ("a", "8"), ("a", "48"), ("a", "49"), ("absent", "1"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "complaint"), [
+    ("", "[board] is missing"),
+    (HEADING.encode("utf-16"), "Save the file as UTF-8"),
+    ((HEADING + "# caf\xe9").encode("cp1252"), "Save the file as UTF-8"),
+    (HEADING.replace('"a"', "\u201ca\u201d"), "straight quotes"),
+    ("#" * 2_000_001, "at most 2,000,000 bytes"),
+    ("x = " + "[" * 5000, "nest more than"),
+    ("x = " + "[" * 40 + "]" * 40, "nest more than"),
+    ('include = ["a.toml"]', "makes a loop"),
+    ('include = ["b.toml"]', "no file"),
+], ids=range(9))  # fmt: skip
+def test_a_file_that_cannot_be_read_says_why(tmp_path, text, complaint):
+    [fault] = faults(tmp_path, text)
+    assert complaint in fault.text
+
+
+def test_a_fault_in_an_included_file_is_placed_there(tmp_path):
+    [fault] = faults(tmp_path, 'include = ["b.toml"]\n' + HEADING, b="\n[switch.s]\npin = 6")
+    assert (fault.path.name, fault.line) == ("b.toml", 3)
+
+
+def test_the_including_file_wins_key_by_key_and_a_folder_skips_fragments(tmp_path):
+    (tmp_path / "b.toml").write_text(KNOB + 'flightgear = {adjust = "/a", step = 5}\n' + SWITCH)
+    (tmp_path / "a.toml").write_text(
+        f'include = ["b.toml"]\n{HEADING}{LED}[knob.k]\nflightgear = "/b"'
+    )
+    [board] = load_boards([tmp_path], dialects())
+    [act] = board.wiring("flightgear").inputs["k"]
+    assert (list(board.controls), act.set.name, act.step) == (["k", "s", "l"], "/b", None)
+
+
+def test_two_files_may_not_share_a_boards_name(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.toml").write_text(HEADING)
+    with pytest.raises(ConfigError, match="is named `a` too"):
+        load_boards([tmp_path], dialects())
+
+
+def test_nasal_is_pointed_out_but_passes(tmp_path):
+    (tmp_path / "a.toml").write_text(HEADING + '[button.b]\npin = 4\nflightgear.nasal = "print(1)"')
+    checked = pitlink("check", tmp_path / "a.toml")
+    assert (checked.returncode, "a.toml:6: warning" in checked.stderr) == (0, True)
+    assert "Nasal" in checked.stderr
+
+
+@pytest.mark.parametrize("resave", [
+    lambda text: "\ufeff" + text,
+    lambda text: text.replace("\n", "\r\n"),
+    lambda text: "# Übung für die Cessna\n" + text.rstrip(),
+    lambda text: text.replace("pin = 13", 'pin = "GPIO13"').replace("pin = 14", 'pin = "14"'),
+    lambda text: text.replace('"esp32"', '"ESP32"').replace("max7219", "MAX7219"),
+])  # fmt: skip
+def test_a_file_as_people_save_it_means_the_same(tmp_path, resave):
+    (tmp_path / "a.toml").write_bytes(resave(TRAINER.read_text()).encode())
+    [theirs], [ours] = (load_boards([Path(it)], dialects()) for it in (tmp_path, TRAINER))
+    assert (theirs.mcu, theirs.chips, theirs.controls) == (ours.mcu, ours.chips, ours.controls)

@@ -1,0 +1,105 @@
+import contextlib
+import copy
+import tomllib
+
+import pytest
+import tomlkit
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pitlink.config.cockpit import load_boards
+from pitlink.config.expressions import compile_expression
+from pitlink.config.faults import ConfigError
+from pitlink.config.templates import compile_template
+from pitlink.config.toml_lines import key_lines
+from pitlink.sims import dialects
+from tests.e2e.daemon import BOARDS
+
+
+@pytest.mark.parametrize(("source", "result"), [
+    ("{a} * 2 + -1", 5), ("1 < {a} <= 3", True), ("{zero} or false", False),
+    ("{word} == 'a{b}'", True), ("{a} if not {zero} else {missing}", 3), ("{zero} == 0", True),
+    ("clamp({a}, 0, 2) + round(1.26, 1)", 3.3), ("bit({a}, 1) + bit({a}, 2)", 1),
+    ("{a} ** 9 ** 9 ** 9", None), ("{word} * 1000000000", None), ("{a} / {zero}", None),
+    ("{missing} > 0", None), ("1e308 * 10 + {a}", None), ("sqrt(-{a})", None),
+])  # fmt: skip
+def test_expressions(source, result):
+    values = {"a": 3, "zero": "0", "word": "a{b}", "missing": None}
+    assert compile_expression(source, str)(values) == result
+
+
+WORDS = "{a} {b} { } ( ) + - * / // % ** < == and or not if else , 0 2 1e308 'x' . [ ] : .2f 99d"
+FUNCTIONS = "min( round( int( bit( sin( lambda _0_ \0 \\ # \n"
+SOURCES = st.lists(st.sampled_from(f"{WORDS} {FUNCTIONS}".split(" ")), max_size=12).map("".join)
+VALUES = st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5)
+
+
+@settings(max_examples=1000)
+@given(SOURCES | st.text(), st.sampled_from([compile_expression, compile_template]), VALUES, VALUES)
+def test_any_text_is_refused_or_gives_a_value(source, compile_it, a, b):
+    try:
+        compiled = compile_it(source, str)
+    except ValueError as error:
+        assert str(error)
+    else:
+        assert isinstance(compiled({"a": a, "b": b}), bool | int | float | str | None)
+
+
+def keys_in(value, key=()):
+    inner = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value)
+        if isinstance(value, list)
+        else ()
+    )
+    for name, item in inner:
+        yield (*key, name)
+        yield from keys_in(item, (*key, name))
+
+
+AWKWARD = st.text("ab .#=[]{}'\"\\\n,", max_size=5)
+LEAVES = AWKWARD | st.integers() | st.booleans() | st.floats() | st.dates()
+TREES = st.recursive(
+    LEAVES,
+    lambda it: st.lists(it, max_size=3) | st.dictionaries(AWKWARD, it, max_size=3),
+    max_leaves=8,
+)
+
+
+@given(st.dictionaries(AWKWARD, TREES, max_size=4))
+def test_every_key_of_any_toml_has_a_line(table):
+    text = tomlkit.dumps(table)
+    assert set(key_lines(text)) == set(keys_in(tomllib.loads(text)))
+
+
+def test_lines_are_counted_through_strings_and_lists():
+    text = (
+        'a = """\n[x]\n""" # [y]\n[[b.c]]\n[[b.c]]\nd = [\n  1,\n  { e.f = \'#\' },\n]\n"g.h" = 2'
+    )
+    lines = key_lines(text)
+    assert [lines["b", "c", 1, *key] for key in [(), ("d", 1, "e", "f"), ("g.h",)]] == [5, 8, 10]
+
+
+SHIPPED = [
+    tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(BOARDS.glob("*.toml"))
+]
+
+
+@settings(max_examples=300, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_any_value_in_any_place_is_refused_or_loads(tmp_path, data):
+    table = copy.deepcopy(SHIPPED[data.draw(st.integers(0, len(SHIPPED) - 1))])
+    *within, last = data.draw(st.sampled_from(list(keys_in(table))))
+    place = table
+    for name in within:
+        place = place[name]
+    place[last] = data.draw(TREES)
+    text = ""
+    with contextlib.suppress(ValueError):
+        text = tomlkit.dumps(table)
+    (tmp_path / "a.toml").write_text(text, encoding="utf-8")
+    try:
+        assert load_boards([tmp_path / "a.toml"], dialects())[0].layout
+    except ConfigError as error:
+        assert all(1 <= fault.line <= text.count("\n") + 1 for fault in error.faults)

@@ -1,0 +1,160 @@
+import pytest
+
+from pitlink.contract.board import NO_DATA
+from pitlink.contract.sim import Phase
+from tests.wiring.cockpit import Cockpit, panel
+
+PANEL = panel(
+    ("lever.throttle", '"throttle"'),
+    ("switch.battery", '"battery"'),
+    ("selector.key", '"magnetos"', "spring = [2]"),
+    ("switch.gear", '"gear"'),
+    ("switch.lights", '"pulse_lights"'),
+    ("switch.shy", '"shy"', "sync = false"),
+    ("button.fire", '"gun"'),
+    ("button.sync", "", 'panel = "pitlink.sync"'),
+    ("knob.course", '"course"'),
+    ("led.lamp", '"battery"'),
+)
+FLYING = {"throttle": 0.8, "battery": True, "magnetos": 1, "gear": True, "shy": True, "course": 0}
+COLD = [("throttle", 0.0), ("battery", False), ("magnetos", 0)]
+
+
+def airborne(**options):
+    cockpit = Cockpit(PANEL, values=FLYING, parked=False, **options)
+    cockpit.run(0.5)
+    return cockpit
+
+
+def test_a_parked_aircraft_gets_positions_in_file_order():
+    assert Cockpit(PANEL, values=FLYING).take() == COLD
+
+
+@pytest.mark.parametrize("parked", [False, None])
+def test_otherwise_nothing_is_forced_and_the_mismatches_are_listed(parked):
+    cockpit = Cockpit(PANEL, values=FLYING, parked=parked)
+    cockpit.run(1)
+    assert cockpit.take() == []
+    [notice] = cockpit.notices
+    assert all(f"a.{name} is 0" in notice for name in ("throttle", "battery", "key", "gear"))
+    assert "shy" not in notice
+    cockpit.move("throttle", 0.5)
+    assert cockpit.take() == [("throttle", 0.5)]
+
+
+def test_a_sync_can_be_forced_by_option_or_button():
+    assert airborne(always_sync=True).take() == COLD
+    cockpit = airborne()
+    cockpit.press("sync")
+    assert cockpit.take() == COLD
+
+
+def test_a_sync_lowers_the_gear_but_fires_nothing():
+    positions = {"gear": True, "key": 2, "lights": True, "fire": True, "shy": True}
+    cockpit = Cockpit(PANEL, values=FLYING | {"gear": False}, positions=positions)
+    assert cockpit.take() == [("throttle", 0.0), ("battery", False), ("gear", True)]
+    cockpit.move("fire", False)
+    assert cockpit.take() == []
+
+
+def test_a_new_flight_syncs_again_but_a_pause_or_stall_does_not():
+    cockpit = Cockpit(PANEL, values=FLYING)
+    cockpit.take()
+    for phase in (Phase.PAUSED, Phase.STALLED, Phase.RUNNING):
+        cockpit.sim(phase=phase)
+    assert cockpit.take() == []
+    cockpit.sim(flight=2)
+    assert cockpit.take() == COLD
+
+
+def test_a_board_that_returns_sends_only_what_changed():
+    cockpit = airborne(positions={"gear": True})
+    cockpit.lose()
+    cockpit.join(key=1, throttle=0.005, fire=True, lights=True, gear=False)
+    assert cockpit.take() == [("magnetos", 1)]
+    assert "a.gear is 0" in cockpit.notices[-1]
+
+
+def test_losing_a_board_releases_buttons_and_spring_loaded_positions():
+    cockpit = airborne()
+    cockpit.move("fire", True)
+    cockpit.move("key", 2)
+    cockpit.take()
+    cockpit.lose()
+    assert sorted(cockpit.take()) == [("gun", False), ("magnetos", 1)]
+
+
+@pytest.mark.parametrize("phase", [Phase.AWAY, Phase.STALLED, Phase.REPLAY, Phase.LOADING])
+def test_presses_and_detents_are_never_sent_late(phase):
+    cockpit = airborne()
+    cockpit.sim(phase=phase)
+    cockpit.press("fire")
+    cockpit.turn("course", 3)
+    cockpit.move("lights", True)
+    cockpit.move("key", 1)
+    assert cockpit.take() == []
+    assert cockpit.looks["lamp"] == NO_DATA or phase is Phase.REPLAY
+    cockpit.sim(phase=Phase.RUNNING)
+    cockpit.run(1)
+    assert cockpit.take() == [("magnetos", 1)]
+    assert cockpit.shows("lamp") == 1
+
+
+def test_controls_work_while_paused():
+    cockpit = airborne()
+    cockpit.sim(phase=Phase.PAUSED)
+    cockpit.turn("course", 1)
+    assert cockpit.take() == [("course", 1)]
+
+
+def test_a_release_is_owed_until_the_sim_has_surely_had_it():
+    cockpit = airborne()
+    cockpit.move("fire", True)
+    cockpit.move("fire", False)
+    cockpit.sim(phase=Phase.STALLED)
+    owed = cockpit.wiring.actuator.holds.outstanding()
+    cockpit.sim(phase=Phase.RUNNING)
+    assert cockpit.take() == [("gun", True), ("gun", False), ("gun", False)]
+    cockpit.run(1)
+    assert not cockpit.wiring.actuator.holds.outstanding()
+    assert airborne(owed=owed).take() == [("gun", False)]
+
+
+def test_a_key_that_two_buttons_hold_is_released_by_the_last():
+    cockpit = Cockpit(panel(("button.one", '"gun"'), ("button.two", '"gun"')))
+    for name, down, held in [
+        ("one", 1, True),
+        ("two", 1, True),
+        ("one", 0, True),
+        ("two", 0, False),
+    ]:
+        cockpit.move(name, bool(down))
+        assert cockpit.values["gun"] is held
+
+
+def test_a_release_does_not_wait_for_the_condition():
+    cockpit = Cockpit(panel(("button.b", '{set = "horn", when = "volts"}')), values={"volts": 24})
+    cockpit.move("b", True)
+    cockpit.run(volts=0)
+    cockpit.move("b", False)
+    assert cockpit.take() == [("horn", True), ("horn", False)]
+
+
+def test_rewiring_moves_nothing_even_when_a_switch_is_inverted():
+    cockpit = Cockpit(PANEL, values=FLYING)
+    cockpit.take()
+    cockpit.rewire(PANEL.replace('sim = "battery"', 'sim = "other"\ninvert = true', 1))
+    cockpit.join(battery=True)
+    cockpit.run(1)
+    assert cockpit.take() == []
+    cockpit.move("battery", False)
+    assert cockpit.take() == [("other", False)]
+
+
+def test_an_aircraft_chooses_its_overrides_and_syncs_through_them():
+    text = panel(("switch.s", '"usual"')) + '[aircraft."C172*".switch.s]\nsim = "special"'
+    cockpit = Cockpit(text, start=False)
+    for flight, (aircraft, name) in enumerate([("c172p", "special"), ("ufo", "usual")]):
+        cockpit.sim(phase=Phase.RUNNING, parked=True, flight=flight, aircraft=aircraft)
+        cockpit.run(1)
+        assert cockpit.take() == [(name, False)]

@@ -1,0 +1,104 @@
+import itertools
+
+import pytest
+
+from pitlink.contract.sim import Readings
+from tests.wiring.cockpit import Cockpit, panel
+
+
+def toggling():
+    return Cockpit(panel(("switch.s", '"toggle"')), values={"toggle": False})
+
+
+def test_a_toggle_is_sent_once_and_the_keyboard_is_then_left_alone():
+    cockpit = toggling()
+    cockpit.move("s", True)
+    cockpit.run(1)
+    cockpit.run(1, toggle=False)
+    assert cockpit.take() == [("toggle", "fired")]
+
+
+def test_a_stale_readback_causes_no_second_toggle():
+    cockpit = toggling()
+    cockpit.move("s", True)
+    polled_at = cockpit.now + 0.05
+    cockpit.now += 1
+    cockpit.tell(Readings({"toggle": False}, polled_at))
+    assert len(cockpit.take()) == 1
+
+
+def test_a_flip_back_waits_for_the_toggle_under_way():
+    cockpit = toggling()
+    cockpit.move("s", True)
+    cockpit.move("s", False)
+    assert len(cockpit.sent) == 1
+    cockpit.run(1)
+    assert (len(cockpit.sent), cockpit.values["toggle"]) == (2, False)
+
+
+def test_a_refusal_is_retried_for_a_while_and_then_never():
+    cockpit = toggling()
+    cockpit.refuses = True
+    cockpit.move("s", True)
+    cockpit.run(1)
+    cockpit.refuses = False
+    cockpit.run(1)
+    assert (cockpit.values["toggle"], cockpit.notices) == (True, [])
+
+    cockpit.refuses = True
+    cockpit.move("s", False)
+    cockpit.run(3)
+    cockpit.refuses = False
+    cockpit.run(10)
+    assert cockpit.values["toggle"] is True
+    assert "did not take toggle to 0" in cockpit.notices[0]
+
+
+@pytest.mark.parametrize("notches", [[0, 1, 4, 5, 2], [2, 5, 4, 1, 0], [0, 1, 2, 3, 4]])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_selector_reaches_every_position_whichever_way_the_knob_runs(notches, backwards):
+    text = f'[selector.s]\npins = [4, 13, 14, 16, 17]\nsim = {{set = "knob", state = "mode", values = {notches}}}'
+    for start, end in itertools.permutations(range(5), 2):
+        cockpit = Cockpit(text, values={"mode": notches[start]}, positions={"s": start})
+        cockpit.notches["knob"] = "mode", notches[::-1] if backwards else notches
+        cockpit.move("s", end)
+        cockpit.run(0.6)
+        assert (cockpit.values["mode"], cockpit.notices) == (notches[end], [])
+
+
+def test_known_steps_never_go_the_wrong_way_after_a_loss():
+    cockpit = Cockpit(panel(("selector.s", '"step"')), values={"step": 1}, positions={"s": 1})
+    cockpit.refuses = True
+    cockpit.move("s", 2)
+    cockpit.run(1)
+    assert set(cockpit.take()) == {("step", 1)}
+
+
+def test_a_pick_needs_a_state_on_a_switch():
+    cockpit = Cockpit(
+        panel(("switch.s", '"pick"'), ("switch.t", '{set = "pick_2", state = "pick_2"}'))
+    )
+    cockpit.run(pick_2=False)
+    cockpit.move("s", True)
+    cockpit.move("t", True)
+    cockpit.run(1)
+    assert cockpit.take() == [("pick_2", "fired")]
+    assert "Add `state`" in cockpit.notices[0]
+
+
+def test_steps_finer_than_the_sims_rounding_add_up():
+    cockpit = Cockpit(panel(("knob.k", '{adjust = "axis", step = 0.002}')), values={"axis": 0.0})
+    cockpit.turn("k", 100, gap=0.3)
+    assert cockpit.values["axis"] == 0.2
+    cockpit.run(1, axis=-0.4)
+    cockpit.turn("k", 40)
+    assert cockpit.values["axis"] == -0.32
+
+
+def test_a_lost_axis_value_is_sent_again():
+    cockpit = Cockpit(panel(("lever.l", '"axis"')), values={"axis": -1.0})
+    cockpit.refuses = True
+    cockpit.move("l", 1.0)
+    cockpit.refuses = False
+    cockpit.run(0.5)
+    assert cockpit.values["axis"] == 1

@@ -1,0 +1,1 @@
+"""Benchmarks. Each prints its figures beside a peer's or the floor, from the same run."""

@@ -1,0 +1,3 @@
+from tools.bench.detent import measure
+
+measure()
