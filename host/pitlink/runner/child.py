@@ -67,8 +67,9 @@ class Child:
             start_new_session=True,  # a terminal's Ctrl-C is not meant for the firmware
         )
         self.pid = self._process.pid
-        self._numbers = itertools.count()
-        self._waiting: dict[int, Future[Any]] = {}
+        self._numbers = itertools.count(1)
+        self.booted: Future[Any] = Future()
+        self._waiting = {0: self.booted}
         self._writing = threading.Lock()
         self._state = threading.Condition()
         self._on_the_line = 0

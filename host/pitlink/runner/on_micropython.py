@@ -8,6 +8,7 @@ import io
 import json
 import os
 import select
+import struct
 import sys
 import time
 
@@ -61,6 +62,7 @@ class Native(Interpreter):
 
     def __init__(self, flash: str) -> None:
         self._flash = flash
+        self.ballast: object = None
 
     def restart(self, system: "Any") -> "dict[str, Any]":
         for _, mount_point in vfs.mount():
@@ -100,12 +102,18 @@ class Native(Interpreter):
         return int(gc.mem_free())
 
 
-def _fill_heap(leave: int) -> list[bytearray]:
-    """Take up all but the firmware's share, so that the models do not count against it."""
+def _fill_heap(leave: int) -> object:
+    """Take up all but one piece for the firmware, so that the models do not count against it."""
     gc.collect()
-    ballast = []
-    while gc.mem_free() > leave:
-        ballast.append(bytearray(min(16_384, gc.mem_free() - leave)))
+    share = [None] * (leave // struct.calcsize("P"))
+    ballast: object = None
+    for size in (16_384, 1024, 64):
+        try:
+            while True:
+                ballast = (ballast, bytes(size))
+        except MemoryError:
+            pass
+    share.clear()
     return ballast
 
 
@@ -115,8 +123,9 @@ def main() -> None:
     spec = json.loads(pipes.receive(-1) or b"")
     world = World(spec)
     Pacer(world, pipes, spec["doze"])
-    spec["ballast"] = _fill_heap(spec["heap"])
-    live(world, Native(spec["flash"]))
+    interpreter = Native(spec["flash"])
+    interpreter.ballast = _fill_heap(spec["heap"])
+    live(world, interpreter)
 
 
 main()

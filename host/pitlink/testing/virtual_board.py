@@ -48,7 +48,7 @@ class VirtualBoard(Panel):
         self.pid = self._child.pid
         try:
             self._port.plug()
-            self._ask("counts")
+            self._child.booted.result(4 * _PATIENCE)
         except BaseException:
             self.close()
             raise

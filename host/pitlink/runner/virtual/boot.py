@@ -49,9 +49,10 @@ def _run_rom(cpu: "Processor") -> None:
     )
     text += "waiting for download\n" if strapped else _LOADER_TEXT
     cpu.send(text.replace("\n", "\r\n").encode())
+    cpu.sleep_until(cpu.booted_at + _BOOT_US)
+    cpu.end_boot()
     while strapped:
         cpu.await_tick()
-    cpu.sleep_until(cpu.booted_at + _BOOT_US)
     cpu.uart.listening = True
 
 

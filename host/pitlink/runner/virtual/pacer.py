@@ -40,6 +40,7 @@ class Pacer(Timekeeper):
         world.processor.uart.on_sent = lambda data: self._tell("serial", data.hex())
         world.clock.keeper = self
         world.clock.set_checkpoint(0)
+        self._reply_after_boot(0)
 
     def _wall(self) -> int:
         """A board that was starved of CPU gives up the time, and does not race to regain it."""
@@ -73,10 +74,17 @@ class Pacer(Timekeeper):
             self._clock.stir()
             return
         try:
-            self._hands.request(verb, args, lambda result: self._reply(number, result))
+            if verb in ("power", "power_cycle"):
+                self._hands.request(verb, args, lambda _: self._reply_after_boot(number))
+            else:
+                self._hands.request(verb, args, lambda result: self._reply(number, result))
         except Exception as error:  # or the firmware would take it for its own, and nobody answer
             self._world.violate("a model failed: " + repr(error))
             self._reply(number, None)
+
+    def _reply_after_boot(self, number: int) -> None:
+        """A booting board is deaf, and mpremote sends its Ctrl-C only once."""
+        self._world.processor.after_boot(lambda: self._reply(number, None))
 
     def _reply(self, number: int, result: "Any") -> None:
         self._tell("reply", [number, result, self._world.violations])

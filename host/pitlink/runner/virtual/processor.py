@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .clock import Action
     from .world import World
 
 CALL_US = 5
@@ -80,6 +81,18 @@ class Processor:
         self.reset_cause: str | None = "POWERON_RESET"
         """Set from a reset until the boot that follows it."""
         self._interrupted = False
+        self._awaiting_boot: list[Action] | None = []
+
+    def after_boot(self, action: "Action") -> None:
+        if self._awaiting_boot is None or not self.world.powered:
+            action()
+        else:
+            self._awaiting_boot.append(action)
+
+    def end_boot(self) -> None:
+        actions, self._awaiting_boot = self._awaiting_boot, None
+        for action in actions or ():
+            action()
 
     def _interrupt(self) -> None:
         self._interrupted = True
@@ -121,6 +134,7 @@ class Processor:
 
     def reset(self, cause: str) -> None:
         self.reset_cause = cause
+        self._awaiting_boot = self._awaiting_boot or []
         self.watchdog_due = None
         self.uart.reset()
         self.release_units()

@@ -32,8 +32,8 @@ class ADC(Peripheral):
 
     def read(self) -> int:
         self._cpu.call(60)
-        random = self._cpu.world.random
         with exempt:
+            random = self._cpu.world.random
             volts = self._gpio.net.volts()
             counts = random(4096) if volts is None else (volts - BOTTOM_VOLTS) / self._span * 4095
             noise = (random(17) + random(17) - 16) * (1 if random(64) else 3)
