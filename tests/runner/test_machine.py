@@ -138,7 +138,7 @@ def test_the_heap_is_limited_and_a_lock_spares_only_the_fakes(prompt_on, tmp_pat
         " for n in range(50):\n"
         "  pin.value(n & 1); adc.read_u16(); poll.ipoll(0); spi.write(data); machine.idle()\n"
         "  bus.readfrom_mem_into(0x21, 0, data); bus.writeto(0x70, b'\\0'); pwm.duty_u16(n)\n"
-        "  knob.value(); time.ticks_us(); sys.stdout.buffer.write(data, 0, 1)\n"
+        "  knob.value(); time.ticks_us(); sys.stdout.buffer.write(b'..', 0, 1)\n"
         " more and bytearray(9)\n"
         " micropython.heap_unlock()\n"
         "work(False)"

@@ -64,7 +64,9 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
-            start_new_session=True,  # a terminal's Ctrl-C is not meant for the firmware
+            # A terminal's Ctrl-C is not meant for the firmware.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.pid = self._process.pid
         self._numbers = itertools.count(1)

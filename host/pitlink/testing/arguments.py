@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from pitlink.config.faults import did_you_mean
 from pitlink.config.model import Board
 from pitlink.parts.base import Input, Motion, Part
+from pitlink.parts.expander import Expander
 from pitlink.parts.pins import Pin, PinRef
 from pitlink.parts.switch import OneContact
 from pitlink.runner.virtual.variants import VARIANTS
@@ -63,7 +64,9 @@ def pin_name(board: Board, mcu: str, written: int | str) -> str:
     except ValidationError:
         raise ValueError(f'{written!r} is not a pin. Write 13 or, on a chip, "left.3"') from None
     if pin.chip:
-        named(pin.chip, board.chips, "chip")
+        chip = named(pin.chip, board.chips, "chip")
+        if not isinstance(chip, Expander) or pin.number >= chip.pin_count:
+            raise ValueError(f"`{chip.name}` is a {chip.kind}, and has no pin {pin.number}")
     elif pin.number not in VARIANTS[mcu].accepted:
         raise ValueError(f"the {mcu} has no {pin}")
     return str(pin)
