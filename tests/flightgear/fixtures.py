@@ -57,7 +57,10 @@ class RealSim(Waiting):
 
     def set(self, path, value):
         """Creates the property if need be."""
-        self._ask(f"/json{quote(path)}", {"value": value})
+        try:
+            self._ask(f"/json{quote(path)}", {"value": value})
+        except HTTPError:
+            self.set_all({path: value})
 
     def command(self, name, **arguments):
         children = [{"name": key, "value": value} for key, value in arguments.items()]
@@ -67,7 +70,9 @@ class RealSim(Waiting):
         self.command("nasal", script=script)
 
     def set_all(self, values):
-        self.nasal("".join(f'setprop("{path}", {json.dumps(it)});' for path, it in values.items()))
+        plain = {path: int(it) if type(it) is bool else it for path, it in values.items()}
+        calls = (f'setprop("{path}", {json.dumps(it)});' for path, it in plain.items())
+        self.nasal("".join(calls))
 
     def start_engine(self):
         self.nasal('c172p.autostart(0); setprop("/sim/model/c172p/brake-parking", 1);')

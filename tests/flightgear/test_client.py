@@ -7,7 +7,8 @@ import pytest
 
 from pitlink.contract.actions import Adjust, Cycle, Pulse, Set, Swap, Target, Toggle, Way
 from pitlink.contract.sim import Phase, Readings, SimState
-from tests.flightgear.pilot import flying, prop, verb
+from pitlink.sims.flightgear.client import connect
+from tests.flightgear.pilot import Pilot, flying, prop, verb
 from tests.flightgear.standin import StandIn, Untyped
 
 FLAPS, LIGHT, COURSE, SPARE = "/controls/flaps", "/controls/light", "/nav/course", "/nav/spare"
@@ -206,3 +207,18 @@ async def test_going_away_is_reported_and_the_sim_is_joined_again(sim):
         sim.start()
         await pilot.phase(Phase.RUNNING)
         assert pilot.values[FLAPS] == 0.5
+
+
+async def test_another_server_on_the_port_is_named_once():
+    visits = []
+
+    async def refuse(reader, writer):
+        visits.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1", 0) as server:
+        pilot = Pilot(connect(*server.sockets[0].getsockname()))
+        await pilot.until(lambda: len(visits) >= 3)
+        await pilot.stop()
+    assert ["is not FlightGear" in text for text in pilot.notices] == [True]

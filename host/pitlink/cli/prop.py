@@ -1,9 +1,10 @@
 """`pitlink prop`: look into a running FlightGear's properties."""
 
 import asyncio
-import time
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from time import sleep
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 FRAMES_TO_UNDO = 4
 QUIET_SECONDS = 0.5
+MAX_WATCHED = 1000
 
 prop = typer.Typer(help="Find, read and write FlightGear's properties.", no_args_is_help=True)
 
@@ -81,6 +83,10 @@ Properties = Annotated[list[str], typer.Argument(metavar="PATH...", autocompleti
 
 def _say(line: str) -> None:
     typer.echo(printable(line))
+
+
+def _wait_for_enter() -> None:
+    sys.stdin.readline()
 
 
 async def _existing(web: "Web", path: str, depth: int = 1) -> Node:
@@ -158,7 +164,12 @@ def watch(paths: Properties, flightgear: FlightGear = None) -> None:
 
     async def expand(web: "Web") -> set[str]:
         trees = [await _existing(web, top, WHOLE_TREE) for top in tops]
-        return {path for tree in trees for path in dict(leaves(tree)) or [tree["path"]]}
+        found = {path for tree in trees for path in dict(leaves(tree)) or [tree["path"]]}
+        if len(found) > MAX_WATCHED:
+            fail(
+                f"That is {len(found)} properties: watch at most {MAX_WATCHED}, or try `prop diff`"
+            )
+        return set(map(_checked, found))
 
     lines: dict[str, str] = {}
 
@@ -186,15 +197,15 @@ def diff(flightgear: FlightGear = None) -> None:
 
     def leave_alone(looks: int) -> None:
         for _ in range(looks):
-            time.sleep(QUIET_SECONDS)
+            sleep(QUIET_SECONDS)
             differences.left_alone(ask(flightgear, all_values))
 
     differences = Differences(ask(flightgear, all_values))
     typer.echo("Touch nothing for a moment...", err=True)
     leave_alone(looks=4)
     typer.echo("Now work the control in FlightGear, then press Enter here.", err=True)
-    typer.get_text_stream("stdin").readline()
-    time.sleep(QUIET_SECONDS)
+    _wait_for_enter()
+    sleep(QUIET_SECONDS)
     differences.clicked(ask(flightgear, all_values))
     leave_alone(looks=2)
     for path, old, new in list(differences.changes()) or fail("Nothing changed"):

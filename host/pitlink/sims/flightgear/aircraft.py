@@ -14,7 +14,7 @@ from pitlink.sims.flightgear.web import Web
 MAX_FILE_BYTES = 8_000_000
 MAX_TOTAL_BYTES = 64_000_000
 MAX_REQUESTS = 5000
-MAX_NODES = 1_500_000
+MAX_NODES = 800_000
 MAX_MODEL_DEPTH = 16
 _OWN, _SHARED = "/aircraft-dir/", "/fg-root/"
 
@@ -63,11 +63,12 @@ class _Reader:
                 fetching.cancel()
         aircraft = Aircraft()
         seen: Counter[str] = Counter()
+        budget = Budget(MAX_NODES)
         for stem, tree in models:
             if any(tree.each("animation")):
                 # One file can be placed twice, as for two radios.
                 name = f"{stem}[{seen[stem]}]" if seen[stem] else stem
-                found = await asyncio.to_thread(controls_of, name, tree, self._budget)
+                found = await asyncio.to_thread(controls_of, name, tree, budget)
                 aircraft.controls += found
                 seen[stem] += bool(found)
         aircraft.faults = list(self._faults)

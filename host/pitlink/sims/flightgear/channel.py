@@ -59,7 +59,10 @@ class Channel:
     async def _read(self) -> None:
         try:
             while (message := await self._socket.receive()).type is WSMsgType.TEXT:
-                node = parse_node(message.data)
+                try:
+                    node = parse_node(message.data)
+                except ValueError:
+                    continue
                 if node["path"] == INTERVAL and self._echoes:
                     with suppress(asyncio.InvalidStateError):  # whoever asked has given up
                         self._echoes.popleft().set_result(None)
@@ -69,7 +72,7 @@ class Channel:
                     self._unsent.put_nowait(None)
                 self.on_value(node["path"], value_of(node))
             raise ConnectionError("FlightGear closed the connection")
-        except Exception as failure:
+        except Exception as failure:  # a listener's own fault too, which must not pass unseen
             self._fail(failure)
 
 

@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 
+from aiohttp import ClientError, WSServerHandshakeError
+
 from pitlink.contract.actions import Action, Target
 from pitlink.contract.notices import Notice
 from pitlink.contract.sim import Sim, SimEvent, SimState
@@ -57,8 +59,15 @@ class FlightGear(Sim):
             emit(event)
 
         while True:
-            with suppress(*FAILURES):
+            try:
                 await self._serve(emit_once)
+            except WSServerHandshakeError:
+                host, port = self._address
+                emit_once(
+                    Notice(f"What answers at {host}:{port} is not FlightGear. {DIALECT.setup}")
+                )
+            except (ClientError, OSError):
+                pass
             await asyncio.sleep(RECONNECT_AFTER)
 
     async def _serve(self, emit: Callable[[SimEvent], None]) -> None:

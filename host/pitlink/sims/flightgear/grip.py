@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pitlink.contract.actions import Target, Way
 from pitlink.sims.flightgear.animations import Args, Control, Gesture, aircraft_path
 from pitlink.sims.flightgear.replies import guess_type
-from pitlink.sims.flightgear.targets import SETTLE, means_gear_down
+from pitlink.sims.flightgear.targets import SETTLE, is_safe_to_sync, means_gear_down
 
 TRAVEL = 2.5
 """Seconds for something that Nasal moves, such as a door, to arrive."""
@@ -16,7 +16,6 @@ _MOVES = ("property-adjust", "property-cycle")
 _PATH = r"""["']([A-Za-z_/][\w./\[\]-]{0,200})["']"""
 _NASAL_WRITE = re.compile(rf"setprop\s*\(\s*{_PATH}\s*,", re.ASCII)
 _NASAL_FLIP = re.compile(rf"""{_NASAL_WRITE.pattern}\s*(?:!|1\s*-)\s*getprop\s*\(\s*["']\1["']""")
-_GEAR = re.compile(r"gear", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,6 @@ class Grip:
         return frozenset({Way.HOLD, Way.PULSE, *(way for way in has if has[way])})
 
     def describe(self, declared: Target) -> Target:
-        is_gear = bool(self.readback and means_gear_down(self.readback))
-        # Where it cannot be told which way is down, a sync might raise the gear.
-        may_be_gear = not is_gear and not self.slide and self.settle > SETTLE
         return replace(
             declared,
             ways=self.ways,
@@ -54,8 +50,8 @@ class Grip:
             range=self.slide.range if self.slide else None,
             settle=self.settle,
             patience=8 * self.settle,
-            is_gear=is_gear,
-            syncs=not (may_be_gear and _GEAR.search(f"{declared.name} {self.click.down}")),
+            is_gear=means_gear_down(self.readback or ""),
+            syncs=is_safe_to_sync(self.readback, f"{declared.name} {self.click.down}"),
         )
 
 

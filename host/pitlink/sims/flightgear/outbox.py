@@ -19,21 +19,21 @@ class Outbox:
         now = time.monotonic()
         self._waiting.extend((now, action) for action in actions)
         if len(self._waiting) > MAX_WAITING:
-            self.drop_events()
+            self.drop()
 
     def flush(self, deliver: Callable[[Action], bool]) -> None:
         """`deliver` returns False for an action that must wait, and all after it wait too."""
         if self._waiting and time.monotonic() - self._waiting[0][0] > MAX_AGE:
-            self.drop_events()
+            self.drop()
         while self._waiting and deliver(self._waiting[0][1]):
             self._waiting.popleft()
 
-    def drop_events(self) -> None:
-        """Keep only what stays true however late it is: last positions, and releases."""
+    def drop(self, keep_positions: bool = True) -> None:
+        """Keep only what stays true however late it is: releases, and within a flight, positions."""
         lasting = {
             action.target: action
             for _, action in self._waiting
-            if isinstance(action, Set) or is_release(action)
+            if (keep_positions and isinstance(action, Set)) or is_release(action)
         }
         self._waiting.clear()
         self._waiting.extend((time.monotonic(), action) for action in lasting.values())

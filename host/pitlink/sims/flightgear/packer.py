@@ -26,16 +26,16 @@ foreach (var path; split(" ", cmdarg().getValue("paths"))) {
 }
 lease.setIntValue(cmdarg().getValue("frames"));
 var listener = setlistener("/sim/signals/frame", func {
-    var (left, text, value, i) = (lease.getValue(), "", nil, -1);
+    var (left, text) = (lease.getValue(), "");
     if (left <= 0) {
         removelistener(listener);
         return out.setValue("ended");
     }
     lease.setIntValue(left - 1);
-    foreach (var node; nodes) {
-        if ((value = get(node, none)) == last[i += 1]) continue;
-        last[i] = value;
-        text ~= num(value) == nil ? tags[i] ~ "nan" : tags[i] ~ value;
+    forindex (var i; nodes) if (get(nodes[i], none) != last[i]) {
+        var value = last[i] = get(nodes[i], none);
+        if (num(value) == nil) value = value == "true" ? 1 : value == "false" ? 0 : "nan";
+        text ~= tags[i] ~ value;
     }
     if (size(text)) out.setValue((serial += 1) ~ text);
 });
@@ -97,4 +97,5 @@ def _as_sent(number: float, is_bool: bool) -> Value | None:
         return None
     if is_bool:
         return bool(number)
+    number = float(f"{number:.13g}")  # Nasal spells 25.5 as 25.49999999999999
     return int(number) if number.is_integer() else number

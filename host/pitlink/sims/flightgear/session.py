@@ -148,6 +148,7 @@ class Session:
     def _changed(self, path: str) -> None:
         if path == flight.INITIALIZED and self._rounds_flown and not self._mirror.values[path]:
             self._flight, self._rounds_flown, self._live = next(self._flights), 0, False
+            self._outbox.drop(keep_positions=False)
         if path in flight.PHASE_PATHS:
             self._announce()
         if path in self._reported:
@@ -177,7 +178,7 @@ class Session:
         if state != self.state:
             self.state = state
             if not state.phase.takes_input:
-                self._outbox.drop_events()
+                self._outbox.drop()
             self._emit(state)
 
     def is_answering(self) -> bool:
@@ -190,7 +191,7 @@ class Session:
     async def _take_leave(self) -> None:
         """Deliver what was accepted, and leave nothing held or running in the sim."""
         self._reported = frozenset()
-        self._outbox.drop_events()
+        self._outbox.drop()
         self._outbox.flush(self._hands.perform)
         self._hands.let_go()
         self._mirror.stop_packing()

@@ -10,6 +10,12 @@ SETTLE = 0.25
 """Seconds for an action to show: a few frames, even at a poor frame rate."""
 
 _GEAR_DOWN = re.compile(r"gear[-_]down", re.IGNORECASE)
+_GEAR_LEVER = re.compile(r"gear[-_/.]?(down|up|lever|handle|switch|toggle)", re.IGNORECASE)
+
+
+def is_safe_to_sync(readback: str | None, about: str) -> bool:
+    """Not a gear lever of which it is unknown which way is down."""
+    return means_gear_down(readback or "") or not _GEAR_LEVER.search(about)
 
 
 def means_gear_down(path: str) -> bool:
@@ -24,6 +30,7 @@ def property_target(name: str) -> Target:
         readback=path,
         computes=True,
         settle=SETTLE,
+        syncs=is_safe_to_sync(path, path),
         is_gear=means_gear_down(path),
     )
 

@@ -21,7 +21,9 @@ _HARMLESS = re.compile(
     r"|dialog-(show|close)|show-message|clear-message"
 )
 # Writing below these loads scripts, rebinds keys, or says where files are written.
-_CODE_PROPERTIES = re.compile(r"/(nasal|input|logging|sim/(bindings|gui|menubar|paths))\b")
+_CODE_PROPERTIES = re.compile(
+    r'"/(nasal|input|logging|sim(\[0+\])?/(bindings|gui|menubar|paths))\b'
+)
 
 
 class ControlVerb(Verb):

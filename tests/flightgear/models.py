@@ -1,0 +1,71 @@
+"""A small made-up aircraft for the stand-in."""
+
+MAIN = "/aircraft-dir/Models/standin.xml"
+
+
+def xml(body, attributes=""):
+    return f"<PropertyList {attributes}>{body}</PropertyList>".encode()
+
+
+def binding(command, path=None, extra=""):
+    named = f"<property>{path}</property>" if path else ""
+    return f"<binding><command>{command}</command>{named}{extra}</binding>"
+
+
+def script(text):
+    return binding("nasal", extra=f"<script>{text}</script>")
+
+
+def animation(kind, name, body):
+    return f"<animation><type>{kind}</type><object-name>{name}</object-name>{body}</animation>"
+
+
+def pick(name, bindings, button=0):
+    return animation("pick", name, f"<action><button>{button}</button>{bindings}</action>")
+
+
+def model(path, overlay=""):
+    return f"<model><path>{path}</path><overlay>{overlay}</overlay></model>"
+
+
+_ALIASED = (
+    '<property alias="../../../../params/volume"/><factor>0.1</factor><min>0</min><max>1</max>'
+)
+_FLIP = 'setprop("/lights/dome", !getprop("/lights/dome"));'
+FILES = {
+    MAIN: xml(
+        pick("Beacon", binding("property-toggle", " lights[0]//beacon "))
+        + pick("Beacon", script("test()"), button=1)
+        + pick("Dome", script(_FLIP))
+        + pick("Door", script("door.toggle()"))
+        + pick("Gear", binding("property-toggle", "controls/gear/gear-down"))
+        + pick("Undercarriage", script("controls.gearDown(-1)"))
+        + pick("Typo", binding("property-toggle", "controls/flap s"))
+        + pick(
+            "Starter",
+            "<repeatable>true</repeatable><interval-sec>0.02</interval-sec>"
+            f"{script('crank()')}<mod-up>{script('rest()')}</mod-up>",
+        )
+        + animation(
+            "slider",
+            "Flaps",
+            f"<property>flaps/lever</property><increase>{script('up()')}</increase>"
+            f"<decrease>{script('down()')}</decrease>"
+            f"<shift-action>{script('emergency()')}</shift-action>"
+            "<hovered><binding><command>set-tooltip</command><label>Wing\n  flaps</label></binding>"
+            "</hovered>",
+        )
+        + model("Radio/radio.xml")
+        + model("Aircraft/standin/Models/Radio/radio.xml", "<params><volume>two</volume></params>")
+        + model("Aircraft/Shared/clock.xml")
+        + model("wing.ac")
+    ),
+    "/aircraft-dir/Models/Radio/radio.xml": xml(
+        "<params><volume>one</volume></params>", 'include="../knob.xml"'
+    ),
+    "/aircraft-dir/Models/knob.xml": xml(
+        "<params><volume>unset</volume></params>"
+        + animation("knob", "Vol", f"<action>{binding('property-adjust', extra=_ALIASED)}</action>")
+    ),
+    "/fg-root/Aircraft/Shared/clock.xml": xml(pick("Set", script("clock.set()"))),
+}
