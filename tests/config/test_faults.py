@@ -13,6 +13,7 @@ SWITCH = "[switch.s]\npin = 13\n"
 KNOB = "[knob.k]\npins = [32, 33]\n"
 LED = "[led.l]\npin = 27\n"
 DIGITS = '[digits.d]\nchip = "max7219"\nwidth = 4\n'
+WIRED_DIGITS = DIGITS + "pins = {din = 23, clk = 18, cs = 19}\n"
 
 
 def faults(tmp_path, text, **others):
@@ -28,7 +29,7 @@ def faults(tmp_path, text, **others):
     (SWITCH + "invret = true", "Did you mean `invert`?"),
     (SWITCH + 'flightgaer = "/a"', "Did you mean `flightgear`?"),
     (SWITCH + 'flightgear.contrl = "a/b"', "Did you mean `control`?"),
-    (SWITCH + 'flightgear = "/a b"', "/a b"),
+    (SWITCH + 'flightgear = "/a b"', "property path"),
     (SWITCH + 'devicelink = "gaer"', "`gear`"),
     (SWITCH + 'flightgear = {set = "/a", step = 2}', "`step` does nothing"),
     (SWITCH + 'flightgear = {set = "/a", toggle = "/b"}', "exactly one of"),
@@ -59,8 +60,8 @@ def faults(tmp_path, text, **others):
     (LED + f'flightgear = "{"-" * 1900}{{/a}}"', "expression"),
     (LED + f'flightgear = "{"{/a} + " * 900}1"', "over 2000 characters"),
     (DIGITS + "pins = {din = 23, clk = 18, cs = 19, css = 5}", "Did you mean `cs`?"),
-    (DIGITS + 'pins = {din = 23, clk = 18, cs = 19}\nflightgear = {value = "/a", format = "%.3f"}', "not a format"),
-    (DIGITS + 'pins = {din = 23, clk = 18, cs = 19}\nflightgear = {value = "/a", units = ["m", "kt"]}', "not to `kt`"),
+    (WIRED_DIGITS + 'flightgear = {value = "/a", format = "%.3f"}', "not a format"),
+    (WIRED_DIGITS + 'flightgear = {value = "/a", units = ["m", "kt"]}', "not to `kt`"),
     ('[machine.m]\nstates = ["x"]\ntransitions = [{when = true, to = "y"}]', "unknown state `y`"),
     ('[var.v]\nflightgear = "/a"\n' + SWITCH + 'panel = "var.v"', "cannot be set"),
     ('include = "x.toml"', "above the file's first table"),
@@ -85,12 +86,14 @@ def test_every_fault_is_reported_at_once(tmp_path):
     (HEADING.encode("utf-16"), "Save the file as UTF-8"),
     ((HEADING + "# caf\xe9").encode("cp1252"), "Save the file as UTF-8"),
     (HEADING.replace('"a"', "\u201ca\u201d"), "straight quotes"),
-    ("#" * 2_000_001, "at most 2,000,000 bytes"),
+    (HEADING.replace("= ", "=\u00a0"), "Retype the no-break space"),
+        (f"```toml\n{HEADING}```", "Remove the ```"),
+        ("#" * 2_000_001, "at most 2,000,000 bytes"),
     ("x = " + "[" * 5000, "nest more than"),
     ("x = " + "[" * 40 + "]" * 40, "nest more than"),
     ('include = ["a.toml"]', "makes a loop"),
     ('include = ["b.toml"]', "no file"),
-], ids=range(9))  # fmt: skip
+], ids=range(11))  # fmt: skip
 def test_a_file_that_cannot_be_read_says_why(tmp_path, text, complaint):
     [fault] = faults(tmp_path, text)
     assert complaint in fault.text

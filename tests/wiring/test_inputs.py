@@ -42,7 +42,10 @@ def test_push_and_turn_is_no_press():
 
 
 def test_conditions_reach_across_boards_and_are_judged_together():
-    acts = '[{set = "var.v", value = 1, when = "{var.v} == 0 and {panel.b.s}"}, {set = "var.v", value = 0, when = "{var.v} == 1"}]'
+    acts = """[
+        {set = "var.v", value = 1, when = "{var.v} == 0 and {panel.b.s}"},
+        {set = "var.v", value = 0, when = "{var.v} == 1"},
+    ]"""
     first = panel(("button.p", acts), ("led.l", '"var.v"')) + "[var.v]"
     cockpit = Cockpit(first, panel(("switch.s", "")))
     seen = []

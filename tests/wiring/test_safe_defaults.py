@@ -158,3 +158,18 @@ def test_an_aircraft_chooses_its_overrides_and_syncs_through_them():
         cockpit.sim(phase=Phase.RUNNING, parked=True, flight=flight, aircraft=aircraft)
         cockpit.run(1)
         assert cockpit.take() == [(name, False)]
+
+
+def test_a_control_that_was_edited_keeps_its_position():
+    cockpit = Cockpit(PANEL, values=FLYING, positions={"shy": True})
+    cockpit.rewire(PANEL.replace("sync = false", ""))
+    cockpit.take()
+    cockpit.sim(flight=2)
+    assert ("shy", True) in cockpit.take()
+
+
+def test_a_cockpit_control_that_turns_out_to_be_the_gear_is_not_raised():
+    text = panel(("switch.s", '{set = "pick", state = "/controls/gear/gear-down"}'))
+    cockpit = Cockpit(text, values={"/controls/gear/gear-down": True})
+    cockpit.run(1)
+    assert cockpit.take() == []

@@ -57,7 +57,8 @@ def test_a_refusal_is_retried_for_a_while_and_then_never():
 @pytest.mark.parametrize("notches", [[0, 1, 4, 5, 2], [2, 5, 4, 1, 0], [0, 1, 2, 3, 4]])
 @pytest.mark.parametrize("backwards", [False, True])
 def test_a_selector_reaches_every_position_whichever_way_the_knob_runs(notches, backwards):
-    text = f'[selector.s]\npins = [4, 13, 14, 16, 17]\nsim = {{set = "knob", state = "mode", values = {notches}}}'
+    binding = f'{{set = "knob", state = "mode", values = {notches}}}'
+    text = f"[selector.s]\npins = [4, 13, 14, 16, 17]\nsim = {binding}"
     for start, end in itertools.permutations(range(5), 2):
         cockpit = Cockpit(text, values={"mode": notches[start]}, positions={"s": start})
         cockpit.notches["knob"] = "mode", notches[::-1] if backwards else notches

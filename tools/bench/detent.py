@@ -7,7 +7,7 @@ import statistics
 import time
 
 import aiohttp
-from flightgear_python.fg_if import TelnetConnection
+from flightgear_python.fg_if import TelnetConnection  # type: ignore[import-untyped]
 
 from pitlink import sims
 from pitlink.bridge.daemon import Bridge
@@ -47,7 +47,9 @@ async def through_pitlink(sim: Running) -> list[float]:
                 confirmed.get_nowait()
             # Timed from before the first of the detent's four edges, which take 1 ms together.
             started = time.perf_counter()
-            turning = asyncio.create_task(asyncio.to_thread(board.turn, "course", 1, 1000, 0))
+            turning = asyncio.create_task(
+                asyncio.to_thread(board.turn, "course", 1, rate=1000, bounce_ms=0)
+            )
             times.append(await asyncio.wait_for(confirmed.get(), 10) - started)
             await turning
         running.cancel()

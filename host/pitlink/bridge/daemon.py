@@ -66,6 +66,8 @@ class Bridge:
             try:
                 await self._release_all()
             finally:
+                # That the sims and boards now go away is no news.
+                self.listeners = []
                 for task in tasks:
                     task.cancel()
                 await asyncio.wait(tasks)

@@ -1,6 +1,7 @@
 """The `pitlink` command. Each subcommand is the function, or Typer app, named like its module."""
 
 import importlib
+import io
 import sys
 
 import typer
@@ -12,6 +13,7 @@ COMMANDS = [
     "run",
     "doctor",
     "keys",
+    "schema",
     "controls",
     "prop",
 ]
@@ -42,6 +44,8 @@ def build_app(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Importing only the command that was asked for keeps every command quick to start.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     build_app(asked or COMMANDS)(prog_name="pitlink")

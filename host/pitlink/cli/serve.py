@@ -25,7 +25,10 @@ def _read_commands(
     loop: asyncio.AbstractEventLoop, commands: dict[str, Callable[[], None]]
 ) -> None:
     # Unbuffered, since a thread that holds a buffer's lock would abort the interpreter's exit.
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
+    with (
+        contextlib.suppress(OSError),
+        open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard,
+    ):
         for line in keyboard:
             if command := commands.get(line.decode(errors="replace").strip().lower()):
                 loop.call_soon_threadsafe(command)
@@ -39,6 +42,9 @@ async def _serve(bridge: Bridge, paths: Sequence[Path], sides: Sequence[Side]) -
     reloader = Reloader(bridge, paths, dialects())
     status = StatusScreen(bridge) if sys.stdout.isatty() else StatusLog(bridge)
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        if hasattr(signal, "SIGTTIN"):
+            # Otherwise reading the terminal would suspend a bridge that runs in the background.
+            signal.signal(signal.SIGTTIN, signal.SIG_IGN)
         reloader.how_to_confirm = "type yes and press Enter"
         commands = {"yes": reloader.confirm, "sync": bridge.sync}
         threading.Thread(target=_read_commands, args=(loop, commands), daemon=True).start()
@@ -49,6 +55,7 @@ async def _serve(bridge: Bridge, paths: Sequence[Path], sides: Sequence[Side]) -
     for task in reversed(tasks):
         task.cancel()
         await asyncio.wait([task])
+    status.close()
     for task in done:
         task.result()
 

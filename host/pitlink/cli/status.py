@@ -2,7 +2,11 @@
 
 import asyncio
 import contextlib
+import queue
+import threading
 import time
+from collections.abc import Callable
+from functools import partial
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.events import BridgeEvent, Rewired, SimChanged
@@ -13,6 +17,8 @@ from pitlink.contract.notices import Notice, Severity
 from pitlink.contract.sim import Phase, SimState
 
 _REDRAW_EVERY = 0.25
+_BACKLOG = 1000
+_HINT = "Type sync to give the sim the panel's positions. Ctrl-C stops"
 _STYLES = {Severity.INFO: "", Severity.WARNING: "yellow", Severity.ERROR: "red"}
 
 
@@ -22,11 +28,38 @@ def _describe(state: SimState) -> str:
     return ", ".join(filter(None, (state.phase, state.aircraft)))
 
 
+class _Printer:
+    """Its own thread, since a full pipe, or a selection in a Windows console, blocks a write."""
+
+    def __init__(self) -> None:
+        self._jobs: queue.Queue[Callable[[], object] | None] = queue.Queue(_BACKLOG)
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def submit(self, job: Callable[[], object] | None) -> None:
+        with contextlib.suppress(queue.Full):
+            self._jobs.put_nowait(job)
+
+    def _work(self) -> None:
+        for job in iter(self._jobs.get, None):
+            # A log that can no longer be written is no reason to stop flying.
+            with contextlib.suppress(OSError):
+                job()
+
+    def close(self) -> None:
+        self.submit(None)
+        self._thread.join(1)
+
+
 class StatusLog:
     def __init__(self, bridge: Bridge) -> None:
         self.bridge = bridge
         self._sims = {it.sim.label: _describe(it.state) for it in bridge.sims}
+        self._printer = _Printer()
         bridge.listeners.append(self.hear)
+
+    def close(self) -> None:
+        self._printer.close()
 
     async def run(self) -> None:
         boards = ", ".join(board.name for board in self.bridge.boards)
@@ -35,12 +68,11 @@ class StatusLog:
 
     def say(self, text: str, severity: Severity = Severity.INFO) -> None:
         level = "" if severity is Severity.INFO else f"{severity}: "
-        self.write(printable(f"{time.strftime('%H:%M:%S')} {level}{text}"), severity)
+        line = printable(f"{time.strftime('%H:%M:%S')} {level}{text}")
+        self._printer.submit(partial(self.write, line, severity))
 
     def write(self, line: str, severity: Severity) -> None:
-        # A log that can no longer be written is no reason to stop flying.
-        with contextlib.suppress(OSError, UnicodeError):
-            print(line, flush=True)
+        print(line, flush=True)
 
     def hear(self, event: BridgeEvent) -> None:
         match event:
@@ -69,8 +101,7 @@ class StatusScreen(StatusLog):
         self._last_moved: dict[str, str] = {}
 
     def write(self, line: str, severity: Severity) -> None:
-        with contextlib.suppress(OSError):
-            self._console.print(line, style=_STYLES[severity])
+        self._console.print(line, style=_STYLES[severity])
 
     def hear(self, event: BridgeEvent) -> None:
         if isinstance(event, Moved):
@@ -95,15 +126,16 @@ class StatusScreen(StatusLog):
         from rich.live import Live
         from rich.text import Text
 
-        shown = None
-        with contextlib.suppress(OSError), Live(console=self._console, auto_refresh=False) as live:
+        live, shown = Live(console=self._console, auto_refresh=False), None
+        self._printer.submit(live.start)
+        try:
             while True:
                 if shown != (shown := self._rows()):
                     text = Text()
                     for good, row in shown:
                         text.append(f"{'*' if good else '-'} {printable(row)}\n", "green" * good)
-                    text.append(
-                        "Type sync to give the sim the panel's positions. Ctrl-C stops", "dim"
-                    )
-                    live.update(text, refresh=True)
+                    text.append(_HINT, "dim")
+                    self._printer.submit(partial(live.update, text, refresh=True))
                 await asyncio.sleep(_REDRAW_EVERY)
+        finally:
+            self._printer.submit(live.stop)

@@ -33,7 +33,7 @@ class Identity(Table):
     @classmethod
     def _check_name(cls, name: str) -> str:
         if not _NAME.fullmatch(name) or len(name.encode()) > MAX_NAME_BYTES:
-            raise ValueError(f"{_NAME_RULE}, and a board's has at most {MAX_NAME_BYTES}")
+            raise ValueError(f"{name!r:.50}: {_NAME_RULE}, in 1 to {MAX_NAME_BYTES} bytes")
         return name
 
     @field_validator("chip")

@@ -49,6 +49,20 @@ def _too_deep(value: object, room: int) -> bool:
     return room < 0 or any(_too_deep(item, room - 1) for item in inner)
 
 
+def _not_toml(path: Path, text: str, error: str) -> ConfigError:
+    place = re.search(r"at line (\d+), column (\d+)", error)
+    line = int(place[1]) if place else text.count("\n") + 1
+    rest = text.split("\n")[line - 1][int(place[2]) - 1 :] if place else ""
+    hint = "".join(f". {hint}" for start, hint in _TOML_HINTS.items() if start in error)
+    if not rest[:1].isascii():
+        # Pasted text brings curly quotes and spaces that look like plain ones.
+        character = unicodedata.name(rest[0], "an odd character").lower()
+        hint = f". Retype the {character} there, and use straight quotes"
+    elif rest.startswith("```"):
+        hint = ". Remove the ``` lines around the text"
+    return _refuse(path, line, f"this is not valid TOML: {error}{hint}")
+
+
 def _read(path: Path) -> File:
     too_deep = _refuse(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
     try:
@@ -64,10 +78,7 @@ def _read(path: Path) -> File:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        hint = "".join(f". {hint}" for start, hint in _TOML_HINTS.items() if start in str(error))
-        line = int(place[1]) if place else text.count("\n") + 1
-        raise _refuse(path, line, f"this is not valid TOML: {error}{hint}") from None
+        raise _not_toml(path, text, str(error)) from None
     if _too_deep(table, MAX_NESTING):
         raise too_deep
     return File(path, text, table)

@@ -7,7 +7,18 @@ from dataclasses import replace
 
 from pitlink.config.fields import MUTE, SYNC, is_own
 from pitlink.config.templates import plain
-from pitlink.contract.actions import Action, Hold, Set, Target, Value, Way
+from pitlink.contract.actions import (
+    Action,
+    Adjust,
+    Cycle,
+    Hold,
+    Set,
+    Swap,
+    Target,
+    Toggle,
+    Value,
+    Way,
+)
 from pitlink.contract.notices import Notice
 from pitlink.contract.outcomes import outcome
 from pitlink.wiring.holds import Holds, Release
@@ -15,7 +26,8 @@ from pitlink.wiring.seek import GaveUpError, Seeker, way_to_seek
 from pitlink.wiring.values import Values
 from pitlink.wiring.variables import Variables
 
-_GEAR_STATE = re.compile(r"gear.*(down|handle|lever)")
+_GEAR_STATE = re.compile(r"gear[-_](down|handle|lever)")
+_STATE_SETTLE = 0.3
 
 
 class Actuator:
@@ -41,10 +53,11 @@ class Actuator:
     def actual(self, declared: Target, state: str | None = None) -> Target:
         """A target as the running aircraft has it, read back from `state` if that is given."""
         target = self.described.get(declared, declared) if self.described else declared
-        if state is None:
-            return target
-        is_gear = target.is_gear or bool(_GEAR_STATE.search(state))
-        return replace(target, readback=state, is_gear=is_gear, settle=target.settle or 0.3)
+        if state is not None:
+            target = replace(target, readback=state, settle=target.settle or _STATE_SETTLE)
+        if target is not declared and _GEAR_STATE.search(target.readback or ""):
+            return replace(target, is_gear=True)
+        return target
 
     def complain(self, text: str) -> None:
         """Say it once a flight."""
@@ -59,7 +72,7 @@ class Actuator:
             return
         results = outcome(action, self.values.held)
         own = is_own(target.name) or any(is_own(it.target.name) for it in results)
-        if not isinstance(action, Set) and results and (own or not target.computes):
+        if isinstance(action, Adjust | Toggle | Cycle | Swap) and (own or not target.computes):
             for result in results:
                 self.set(result.target, result.value)
         elif own:

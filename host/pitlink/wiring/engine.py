@@ -64,12 +64,25 @@ class Wiring:
         self.actuator.now = now
         before = {board.name: board.controls for board in self._boards}
         after = {board.name: board.controls for board in boards}
-        for known in (self._positions, self._told):
-            for board in known.keys() - after.keys():
-                del known[board]
-            for board, positions in known.items():
-                same = [name for name in positions if after[board].get(name) == before[board][name]]
-                known[board] = {name: positions[name] for name in same}
+        self._positions = {
+            board: {
+                name: position
+                for name, position in positions.items()
+                if type(after[board].get(name)) is type(before[board][name])
+            }
+            for board, positions in self._positions.items()
+            if board in after
+        }
+        # A control that is defined anew may report another position without having moved.
+        self._told = {
+            board: {
+                name: position
+                for name, position in positions.items()
+                if after[board].get(name) == before[board][name]
+            }
+            for board, positions in self._told.items()
+            if board in after
+        }
         self._boards = boards
         self.variables.declare({name: it for b in boards for name, it in b.state.items()}, now)
         self._build()
@@ -117,9 +130,8 @@ class Wiring:
                     self._work(wired, event)
             case BoardJoined() if event.board in self._harness.inputs:
                 self._join(event)
-            case BoardLost() if self._positions.pop(event.board, None) is not None:
-                self.let_go(event.board)
-                self._place(event.board)
+            case BoardLost() if event.board in self._positions:
+                self._lose(event.board)
             case Described():
                 self.actuator.described[event.declared] = event.actual
             case SimState():
@@ -156,6 +168,13 @@ class Wiring:
         self._positions[event.board] = {n: at for n, at in event.positions.items() if n in inputs}
         self._place(event.board)
         self._catch_up_at = self._catch_up_at or 0.0
+
+    def _lose(self, board: str) -> None:
+        positions = self._positions.pop(board)
+        if board in self._told:
+            self._told[board] = positions | self._told[board]
+        self.let_go(board)
+        self._place(board)
 
     def _change_state(self, state: SimState) -> None:
         before, self._state = self._state, state
