@@ -1,5 +1,7 @@
 """The trainer, flashed onto an empty virtual board, flies real FlightGear."""
 
+import time
+
 import pytest
 
 from pitlink.testing import VirtualBoard
@@ -16,7 +18,7 @@ ACTIVE = "/instrumentation/comm/frequencies/selected-mhz"
 STANDBY = "/instrumentation/comm/frequencies/standby-mhz"
 GUST = "/fdm/jsbsim/atmosphere/gust-down-fps"
 RUNNING = "/engines/active-engine/running"
-PATIENCE = 30
+PATIENCE = 15
 
 
 def work_every_control(board, sim):
@@ -63,10 +65,26 @@ def show_every_change(board, sim):
         board.wait_for("readout", f"{frequency:.3f}", timeout=PATIENCE)
 
 
-def fly(board, sim):
-    work_every_control(board, sim)
-    land_every_detent(board, sim)
-    show_every_change(board, sim)
+def fly(board, sim, bridge):
+    """FlightGear stalls for seconds as it loads scenery, and input made meanwhile is rightly
+    dropped. So a stage that failed during a stall is flown again, and any other failure stands."""
+    for stage in (work_every_control, land_every_detent, show_every_change):
+        for tries_left in (2, 1, 0):
+            stalls = bridge.said("stalled")
+            try:
+                stage(board, sim)
+                break
+            except (AssertionError, TimeoutError):
+                if bridge.said("stalled") == stalls or not tries_left:
+                    raise
+
+
+def wait_for_steady_frames(sim):
+    steady_since = time.monotonic()
+    while (asked_at := time.monotonic()) < steady_since + 5:
+        sim.get("/sim/frame-rate")
+        if time.monotonic() - asked_at > 0.5:
+            steady_since = time.monotonic()
 
 
 def test_flashed_board_flies_through_a_reset_and_a_power_cycle(flightgear):
@@ -76,19 +94,20 @@ def test_flashed_board_flies_through_a_reset_and_a_power_cycle(flightgear):
         assert flashed.returncode == 0, flashed.stdout + flashed.stderr
         with Daemon(TRAINER, "--port", board.port, "--flightgear", flightgear.address) as bridge:
             board.wait_for("readout", f"{flightgear.get(STANDBY):.3f}", timeout=60)
-            fly(board, flightgear)
+            fly(board, flightgear, bridge)
 
             board.set("battery", True)
             flightgear.reset()
             flightgear.wait_for(BATTERY, True, timeout=60)
+            wait_for_steady_frames(flightgear)
             board.set("battery", False)
             flightgear.wait_for(BATTERY, False)
-            fly(board, flightgear)
+            fly(board, flightgear, bridge)
 
             joins = bridge.said("trainer is live")
             board.power_cycle()
             bridge.wait_for("trainer is live", joins + 1)
-            fly(board, flightgear)
+            fly(board, flightgear, bridge)
             assert bridge.stop() == 0
 
 

@@ -103,3 +103,13 @@ def test_a_lost_axis_value_is_sent_again():
     cockpit.refuses = False
     cockpit.run(0.5)
     assert cockpit.values["axis"] == 1
+
+
+def test_a_readback_that_glides_is_left_to_arrive():
+    cockpit = toggling()
+    cockpit.refuses = True
+    cockpit.move("s", True)
+    for hundredths in range(1, 101):
+        cockpit.run(0.04, toggle=hundredths / 100)
+    cockpit.run(1)
+    assert (len(cockpit.take()), cockpit.notices) == (1, [])

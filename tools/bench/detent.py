@@ -1,7 +1,6 @@
 """From a detent to real FlightGear's confirmation, beside flightgear-python and the floor."""
 
 import asyncio
-import json
 import random
 import statistics
 import time
@@ -15,6 +14,7 @@ from pitlink.bridge.events import BridgeEvent
 from pitlink.config.load import load_board
 from pitlink.contract.sim import Readings
 from pitlink.home import shipped_boards
+from pitlink.sims.flightgear import messages
 from pitlink.testing import VirtualBoard
 from tools.flightgear import Running, free_port, launch
 
@@ -58,8 +58,7 @@ async def through_pitlink(sim: Running) -> list[float]:
 
 
 async def bare_websocket(sim: Running) -> list[float]:
-    arguments = [{"name": "property", "value": COURSE}, {"name": "step", "value": 1}]
-    adjust = {"command": "exec", "fgcommand": "property-adjust", "children": arguments}
+    adjust = messages.command("property-adjust", {"property": COURSE, "step": 1})
     url, times = f"ws://{sim.host}:{sim.port}/PropertyListener", []
     async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
         await socket.send_json({"command": "addListener", "node": COURSE})
@@ -68,9 +67,12 @@ async def bare_websocket(sim: Running) -> list[float]:
         for _ in range(SAMPLES):
             await asyncio.sleep(_pause())
             started, before = time.perf_counter(), course
-            await socket.send_str(json.dumps(adjust))
-            while course == before:
-                course = (await socket.receive_json(timeout=10))["value"]
+            await socket.send_str(adjust)
+            async with asyncio.timeout(10):
+                while course == before:
+                    course = (await socket.receive_json())["value"]
+                    # Acknowledges at once, or TCP would hold back the sim's next message.
+                    await socket.pong()
             times.append(time.perf_counter() - started)
     return times
 

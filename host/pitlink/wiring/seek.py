@@ -15,6 +15,8 @@ from pitlink.wiring.values import Values
 _WATCH_AFTER_AGREEMENT = 0.5
 _LEAST_PATIENCE = 1.0
 _MOST_STATES = 400
+_STILL_FOR = 0.15
+_LONGEST_GLIDE = 15.0
 
 
 class GaveUpError(Exception):
@@ -59,6 +61,8 @@ class Seeker:
     _seen: Value | None = None
     """The readback when the outstanding action was sent, or None once that has landed."""
     _agreed_at: float | None = None
+    _last: tuple[Value | None, float] = None, 0.0
+    """The readback, and when it last changed."""
     _steps: int = 0
     _slope: float = 1.0
     """Rank gained by one positive step."""
@@ -79,6 +83,9 @@ class Seeker:
         if present is None:
             self._check_patience(target, now)
             return None
+        if self._way is not Way.SET and self._glides(target, present, values.as_of, now):
+            self._check_patience(target, now - _LONGEST_GLIDE)
+            return None
         if self._seen is not None and not agrees(present, self._seen, target.tolerance / 4):
             self._landed(target, present, now)
         elif self._seen is not None and settled:
@@ -98,6 +105,16 @@ class Seeker:
             self._check_patience(target, now)
         self._agreed_at = None
         return self._act(target, present, now)
+
+    def _glides(self, target: Target, present: Value, as_of: float, now: float) -> bool:
+        """A door's readback travels for seconds, and a second toggle meanwhile would reverse it."""
+        if present != self._last[0]:
+            self._last = present, now
+        stops = (self.wanted or 0, *self.order)
+        if not isinstance(present, float) or present.is_integer() or self._sent_at is None:
+            return False
+        at_a_stop = any(agrees(present, stop, target.tolerance) for stop in stops)
+        return not at_a_stop and as_of < self._last[1] + _STILL_FOR
 
     def _check_patience(self, target: Target, now: float) -> None:
         if now > self._since + max(target.patience, _LEAST_PATIENCE):
