@@ -73,6 +73,17 @@ def test_gear_up_on_the_ground_is_given_up_before_the_take_off(game, just_landed
     assert ["gear" in text for text in panel.notices] == [True]
 
 
+def test_gear_toggles_that_are_lost_do_not_count_as_refused(game):
+    panel = fighter(game)
+    game.take_off()
+    serve = game.serve
+    game.serve = lambda packet, now: None if b"/165" in packet else serve(packet, now)
+    panel.move("gear", False, then=5)
+    game.serve = serve
+    panel.rig.run(1)
+    assert (game.switches[GEAR], panel.notices) == (0, [])
+
+
 def test_the_canopy_is_not_reversed_while_it_opens(game):
     panel = fighter(game)
     panel.move("canopy", True, then=20)

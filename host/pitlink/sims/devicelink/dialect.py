@@ -12,7 +12,8 @@ from pitlink.sims.devicelink.names import MAX_KEY, readable, workable
 
 LONGEST_DELAY = 0.25
 """A request that the game has not run after this many seconds is taken for lost."""
-PATIENCE = 3.0
+PATIENCE = 6.0
+GEAR_PATIENCE = 3.0
 """Short, so that gear-up selected on the ground is forgotten before the take-off roll."""
 AXIS_PATIENCE = 2.0
 CANOPY_TRAVEL = 8.0
@@ -64,7 +65,9 @@ def target(written: str) -> Target:
         return replace(followed, patience=AXIS_PATIENCE, tolerance=tolerance)
     if key.name == "canopy":
         return replace(followed, settle=CANOPY_TRAVEL, patience=3 * CANOPY_TRAVEL)
-    return replace(followed, is_gear=key.name == "gear")
+    if key.name == "gear":
+        return replace(followed, is_gear=True, patience=GEAR_PATIENCE)
+    return followed
 
 
 class ModKey(Verb):

@@ -78,6 +78,8 @@ class Session:
                 self._ask(now, batch, Page(()))
                 batch = ""
             batch += entries
+            if action.target.is_gear:
+                self._gear.toggled((self._tag + 1) % TAGS)
         if batch:
             # The game runs keys in order, so these readbacks already show the result.
             readbacks = [action.target.readback for action in actions if action.target.readback]
@@ -106,9 +108,11 @@ class Session:
 
     def receive(self, packet: bytes, now: float) -> None:
         tag, answer = split_tag(parse_answer(packet))
-        asked = None if tag is None else self._requests.pop(tag, None)
-        if asked is None or now - asked.sent > _AWAY_AFTER:
+        if tag is None or not (asked := self._requests.pop(tag, None)):
             return
+        if now - asked.sent > _AWAY_AFTER:
+            return
+        self._gear.answered(tag)
         self._unanswered = 0
         self._outbox.arrived(asked.repeats, asked.sent, answer)
         values = asked.page.read(answer)
