@@ -39,7 +39,8 @@ FILES = {
         + pick("Dome", script(_FLIP))
         + pick("Door", script("door.toggle()"))
         + pick("Gear", binding("property-toggle", "controls/gear/gear-down"))
-        + pick("Undercarriage", script("controls.gearDown(-1)"))
+        + pick("Undercarriage", script("plane.gearLever()"))
+        + pick("Slats", script("controls.stepSlats(1)"))
         + pick("Typo", binding("property-toggle", "controls/flap s"))
         + pick(
             "Starter",
@@ -52,8 +53,8 @@ FILES = {
             f"<property>flaps/lever</property><increase>{script('up()')}</increase>"
             f"<decrease>{script('down()')}</decrease>"
             f"<shift-action>{script('emergency()')}</shift-action>"
-            "<hovered><binding><command>set-tooltip</command><label>Wing\n  flaps</label></binding>"
-            "</hovered>",
+            "<hovered><binding><command>set-tooltip</command>"
+            "<label>Wing\n  flaps: %3d%%</label></binding></hovered>",
         )
         + model("Radio/radio.xml")
         + model("Aircraft/standin/Models/Radio/radio.xml", "<params><volume>two</volume></params>")

@@ -34,6 +34,7 @@ async def test_controls_are_described_before_input_is_taken(sim):
         "standin/Door": ({Way.TOGGLE}, None),
         "standin/Gear": ({Way.TOGGLE}, "/controls/gear/gear-down"),
         "standin/Undercarriage": (set(), None),
+        "standin/Slats": (set(), "/controls/flight/slats"),
         "standin/Flaps": ({Way.STEP}, "/flaps/lever"),
         "radio/Vol": ({Way.STEP, Way.SET}, "/one"),
         "radio[1]/Vol": ({Way.STEP, Way.SET}, "/two"),

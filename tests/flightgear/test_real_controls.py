@@ -88,7 +88,7 @@ async def test_controls_of_all_three_kinds_have_the_right_effect(flightgear):
             await check(
                 kind(verb(control=name), how) if kind else Pulse(verb(control=name)), *effect
             )
-        await check(Step(bug, 2), "/autopilot/settings/heading-bug-deg", 0, 20)
+        await check(Step(bug, 2), "/autopilot/settings/heading-bug-deg", 0, 10)
         await check(Pulse(antenna), "/instrumentation/garmin196/antenne-deg", 90, 60)
         await check(Hold(starter, down=True), STARTER, 0, 1)
     flightgear.wait_for(STARTER, 0)

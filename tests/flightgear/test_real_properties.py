@@ -87,17 +87,28 @@ async def test_a_thousand_values_share_one_listener(flightgear):
     others = {"/sim/aircraft": "c172p", "/controls/flight/auto-coordination": False}
     async with flying(flightgear, [*paths, *others]) as pilot:
         assert pilot.values == {path: n / 8 for n, path in enumerate(paths)} | others
-        for turn in range(3):
+
+        async def change(turn):
+            # A listener would have rounded these to six decimals.
             changes = dict.fromkeys(paths[turn::10], -turn - 1.25e-07)
             flightgear.set_all(changes)
-            # A listener would have rounded these to six decimals.
-            await pilot.until(
-                lambda want=changes: (
-                    {p: pilot.values[p] for p in want} == pytest.approx(want, 1e-10)
-                )
-            )
-            if turn == 1:  # as when the bridge has slept: the script ends, and must be replaced
-                flightgear.nasal(
-                    'foreach (var it; props.globals.getNode("/sim/pitlink").getChildren())'
-                    '    it.getNode("changes").setValue("ended");'
-                )
+            await pilot.caught_up(rounds=2)
+            assert {path: pilot.values[path] for path in changes} == pytest.approx(changes, 1e-10)
+
+        await change(0)
+        await pilot.until(lambda: listeners_on(flightgear, paths[1]) == 1)  # quiet values sleep
+        await change(1)
+        # The script ends by itself if the bridge falls silent, and must then be replaced.
+        flightgear.nasal(
+            'foreach (var it; props.globals.getNode("/sim/pitlink").getChildren())'
+            '    it.getNode("changes").setValue("ended");'
+        )
+        await pilot.caught_up(rounds=2)
+        await change(2)
+        await pilot.until(lambda: listeners_on(flightgear, paths[3]) == 1)
+    assert any(listeners_on(flightgear, paths[3]) == 0 for _ in range(20))
+
+
+def listeners_on(sim, path):
+    sim.nasal(f'setprop("/test/count", props.globals.getNode("{path}").getAttribute("listeners"))')
+    return sim.get("/test/count")

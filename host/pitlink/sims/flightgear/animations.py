@@ -1,6 +1,7 @@
 """What the mouse does on each clickable part of a model."""
 
 import posixpath
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,6 +16,7 @@ Args = dict[str, Any]
 
 MOUSE_BUTTONS = {"0": "left", "1": "middle", "2": "right", "3": "wheel-up", "4": "wheel-down"}
 MAX_SHIFT_REPEAT = 100
+_PLACEHOLDER = re.compile(r":? ?%[-+ 0-9.]{0,8}[dfis](%%)?")
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def _control(file: str, animation: Prop, budget: Budget) -> Control:
     control = Control(
         [f"{file}/{name}" for name in objects],
         animation.get("type"),
-        labels[0] if labels else "",
+        _PLACEHOLDER.sub("", labels[0]) if labels else "",
         aircraft_path(shown) if shown else None,
     )
     condition = _args(node, budget) if (node := animation.find("condition")) else {}

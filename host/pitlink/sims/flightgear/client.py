@@ -77,9 +77,10 @@ class FlightGear(Sim):
             try:
                 session.watch(*self._watched)
                 await session.run()
+            except (ClientError, OSError):
+                emit(SimState(flight=session.state.flight))
             finally:
                 self._session = None
-                emit(SimState(flight=session.state.flight))
 
 
 def connect(host: str, port: int) -> FlightGear:

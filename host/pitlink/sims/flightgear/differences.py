@@ -1,19 +1,15 @@
 """Tells what a click changed from what changes by itself."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from pitlink.contract.actions import Value
 
 Snapshot = Mapping[str, Value]
-_MOUSE_AND_VIEW = (
-    "/devices/",
-    "/sim/current-view/",
-    "/sim/gui/",
-    "/sim/mouse/",
-    "/sim/pitlink/",
-    "/sim/time/",
-    "/sim/view",
-    "/canvas/",
+# The mouse and the view move with any click. Clocks and weather move too slowly to be caught at it.
+_NEVER_A_CONTROL = re.compile(
+    r"/(devices|canvas|sim/(current-view|gui|mouse|pitlink|time|view))\b"
+    r"|/instrumentation/clock/.*(indicated|local)-|/environment/(?!aircraft)"
 )
 _NOISE = 1e-5
 
@@ -45,7 +41,7 @@ class Differences:
             for path, value in self._latest.items()
             if _differ(self._before.get(path), value)
             and path not in self._restless
-            and not path.startswith(_MOUSE_AND_VIEW)
+            and not _NEVER_A_CONTROL.match(path)
         ]
         for path in sorted(paths, key=likeliest_first):
             yield path, self._before.get(path), self._latest[path]

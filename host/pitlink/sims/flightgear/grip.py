@@ -16,6 +16,16 @@ _MOVES = ("property-adjust", "property-cycle")
 _PATH = r"""["']([A-Za-z_/][\w./\[\]-]{0,200})["']"""
 _NASAL_WRITE = re.compile(rf"setprop\s*\(\s*{_PATH}\s*,", re.ASCII)
 _NASAL_FLIP = re.compile(rf"""{_NASAL_WRITE.pattern}\s*(?:!|1\s*-)\s*getprop\s*\(\s*["']\1["']""")
+# Functions of FlightGear's own library that many aircraft call, and what each one moves.
+_LIBRARY = {
+    "controls.flapsDown(": "/controls/flight/flaps",
+    "controls.gearDown(": "/controls/gear/gear-down",
+    "controls.gearToggle(": "/controls/gear/gear-down",
+    "controls.stepSlats(": "/controls/flight/slats",
+    "controls.stepSpoilers(": "/controls/flight/spoilers",
+}
+NOTCH_TOLERANCE = 0.01
+"""So that a third of the flaps can be written 0.33."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Grip:
     toggles: bool
     readback: str | None
     settle: float
+    tolerance: float = 1e-4
 
     @property
     def ways(self) -> frozenset[Way]:
@@ -49,6 +60,7 @@ class Grip:
             readback=self.readback,
             range=self.slide.range if self.slide else None,
             settle=self.settle,
+            tolerance=self.tolerance,
             patience=8 * self.settle,
             is_gear=means_gear_down(self.readback or ""),
             syncs=is_safe_to_sync(self.readback, f"{declared.name} {self.click.down}"),
@@ -77,13 +89,15 @@ def properties_changed(control: Control) -> list[str]:
             keys = ["property", *["property[1]"] * (binding["command"] == "property-swap")]
             if binding["command"].startswith("property-"):
                 paths += [binding[key] for key in keys if key in binding]
-            paths += _paths_in(binding, _NASAL_WRITE)
+            paths += _paths_in(binding, _NASAL_WRITE) + _moved_by_library([binding])
     return list(dict.fromkeys(paths))
 
 
 def _turned(control: Control, click: Gesture, wheel: tuple[Gesture, Gesture]) -> Grip:
     (moves, extras), (moves_back, extras_back) = (_sorted(gesture.down) for gesture in wheel)
     moved = {binding["property"] for binding in moves + moves_back}
+    if not moved and (known := _moved_by_library(extras)):
+        return Grip(click, wheel, None, False, known[0], SETTLE, NOTCH_TOLERANCE)
     if not moved:
         return Grip(click, wheel, None, False, control.shown, 2 * SETTLE)
     # With Nasal of its own for each direction, the property only turns the picture of the knob.
@@ -92,7 +106,16 @@ def _turned(control: Control, click: Gesture, wheel: tuple[Gesture, Gesture]) ->
     slide = None
     if len(moves) == 1 and moves[0]["command"] == "property-adjust" and "mask" not in moves[0]:
         slide = Slide(moves[0], replace(wheel[0], down=extras, times=1), _range(moves[0]))
-    return Grip(click, wheel, slide, False, moved.pop(), SETTLE)
+    # Clicks can come no closer to a value than half of one.
+    move = (moves or moves_back)[0]
+    step = guess_type(str(move.get("step", move.get("factor"))))
+    tolerance = 1e-4 if isinstance(step, str) else max(1e-4, min(abs(step) / 2, NOTCH_TOLERANCE))
+    return Grip(click, wheel, slide, False, moved.pop(), SETTLE, tolerance)
+
+
+def _moved_by_library(bindings: Sequence[Args]) -> list[str]:
+    scripts = " ".join(str(binding.get("script")) for binding in bindings)
+    return [path for call, path in _LIBRARY.items() if call in scripts]
 
 
 def _sorted(bindings: list[Args]) -> tuple[list[Args], list[Args]]:
@@ -113,6 +136,8 @@ def _pressed(click: Gesture) -> Grip:
         return Grip(click, None, None, True, flipped[0], SETTLE)
     if moves := _sorted(click.down)[0]:
         return Grip(click, None, None, False, moves[0]["property"], SETTLE)
+    if known := _moved_by_library(click.down):
+        return Grip(click, None, None, False, known[0], SETTLE, NOTCH_TOLERANCE)
     travels = any("toggle(" in str(binding.get("script")) for binding in click.down)
     return Grip(click, None, None, travels, None, TRAVEL if travels else 2 * SETTLE)
 

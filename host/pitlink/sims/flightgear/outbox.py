@@ -29,7 +29,7 @@ class Outbox:
             self._waiting.popleft()
 
     def drop(self, keep_positions: bool = True) -> None:
-        """Keep only what stays true however late it is: releases, and within a flight, positions."""
+        """Keep only what stays true however late: releases and, within a flight, positions."""
         lasting = {
             action.target: action
             for _, action in self._waiting

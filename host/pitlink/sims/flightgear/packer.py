@@ -4,6 +4,7 @@ so past a point a script in the sim writes each frame's changes into a single st
 import math
 import secrets
 from collections.abc import Callable, Mapping
+from importlib.resources import files
 
 from pitlink.contract.actions import Value
 from pitlink.sims.flightgear import messages
@@ -13,33 +14,7 @@ LEASE_FRAMES = 600
 """The script ends by itself this long after the bridge last spoke, so a crash leaves no load."""
 ROUNDS_TO_START = 10
 
-# Nasal's collector stops the sim, so the loop allocates only for values that changed.
-# Its nodes are left behind: removing one that a websocket has listened to can crash FlightGear.
-_SCRIPT = """
-var home = props.globals.getNode(cmdarg().getValue("home"), 1);
-var (out, lease) = (home.getNode("changes", 1), home.getNode("lease", 1));
-var (nodes, tags, last, none, get, serial) = ([], [], [], [], props._getValue, 0);
-foreach (var path; split(" ", cmdarg().getValue("paths"))) {
-    append(tags, " " ~ size(nodes) ~ "=");
-    append(nodes, props.globals.getNode(path, 1)._g);
-    append(last, "");
-}
-lease.setIntValue(cmdarg().getValue("frames"));
-var listener = setlistener("/sim/signals/frame", func {
-    var (left, text) = (lease.getValue(), "");
-    if (left <= 0) {
-        removelistener(listener);
-        return out.setValue("ended");
-    }
-    lease.setIntValue(left - 1);
-    forindex (var i; nodes) if (get(nodes[i], none) != last[i]) {
-        var value = last[i] = get(nodes[i], none);
-        if (num(value) == nil) value = value == "true" ? 1 : value == "false" ? 0 : "nan";
-        text ~= tags[i] ~ value;
-    }
-    if (size(text)) out.setValue((serial += 1) ~ text);
-});
-"""
+_SCRIPT = files(__package__).joinpath("packer.nas").read_text(encoding="utf-8")
 
 
 class Packer:
