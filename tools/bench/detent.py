@@ -5,16 +5,17 @@ import random
 import statistics
 import time
 
-import aiohttp
 from flightgear_python.fg_if import TelnetConnection  # type: ignore[import-untyped]
 
 from pitlink import sims
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.events import BridgeEvent
 from pitlink.config.load import load_board
+from pitlink.contract.actions import Value
 from pitlink.contract.sim import Readings
 from pitlink.home import shipped_boards
 from pitlink.sims.flightgear import messages
+from pitlink.sims.flightgear.channel import open_channel
 from pitlink.testing import VirtualBoard
 from tools.flightgear import Running, free_port, launch
 
@@ -59,20 +60,20 @@ async def through_pitlink(sim: Running) -> list[float]:
 
 async def bare_websocket(sim: Running) -> list[float]:
     adjust = messages.command("property-adjust", {"property": COURSE, "step": 1})
-    url, times = f"ws://{sim.host}:{sim.port}/PropertyListener", []
-    async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
-        await socket.send_json({"command": "addListener", "node": COURSE})
-        await socket.send_json({"command": "get", "node": COURSE})
-        course = (await socket.receive_json(timeout=10))["value"]
+    heard: asyncio.Queue[Value | None] = asyncio.Queue()
+    times = []
+    async with open_channel(sim.host, sim.port) as channel:
+        channel.on_value = lambda path, value: heard.put_nowait(value) if path == COURSE else None
+        channel.send(messages.about("addListener", COURSE))
+        channel.send(messages.about("get", COURSE))
+        course = await asyncio.wait_for(heard.get(), 10)
         for _ in range(SAMPLES):
             await asyncio.sleep(_pause())
             started, before = time.perf_counter(), course
-            await socket.send_str(adjust)
+            channel.send(adjust)
             async with asyncio.timeout(10):
                 while course == before:
-                    course = (await socket.receive_json())["value"]
-                    # Acknowledges at once, or TCP would hold back the sim's next message.
-                    await socket.pong()
+                    course = await heard.get()
             times.append(time.perf_counter() - started)
     return times
 
