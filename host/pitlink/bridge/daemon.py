@@ -163,6 +163,9 @@ class Bridge:
             self.live.sim.send([action for _, action in effects.actions])
         for board, looks in effects.looks.items():
             self.hub.show(board, looks)
+        if self.wiring.actuator.home_asked:
+            self.wiring.actuator.home_asked = False
+            self.hub.home()
         self._set_alarm()
         told: list[BridgeEvent] = [also_tell] if also_tell else []
         told += [Acted(control, action) for control, action in effects.actions]

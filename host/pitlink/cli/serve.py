@@ -46,7 +46,7 @@ async def _serve(bridge: Bridge, paths: Sequence[Path], sides: Sequence[Side]) -
             # Otherwise reading the terminal would suspend a bridge that runs in the background.
             signal.signal(signal.SIGTTIN, signal.SIG_IGN)
         reloader.how_to_confirm = "type yes and press Enter"
-        commands = {"yes": reloader.confirm, "sync": bridge.sync}
+        commands = {"yes": reloader.confirm, "sync": bridge.sync, "home": bridge.hub.home}
         threading.Thread(target=_read_commands, args=(loop, commands), daemon=True).start()
     work = [status.run(), reloader.run(), stop.wait(), *(it(bridge, reloader) for it in sides)]
     tasks = [asyncio.ensure_future(each) for each in (*work, bridge.run())]

@@ -19,6 +19,7 @@ PANEL = "panel"
 """The key for wiring that needs no sim's names, and so holds for them all."""
 
 SYNC = Target("pitlink.sync", frozenset({Way.PULSE}), syncs=False)
+HOME = Target("pitlink.home", frozenset({Way.PULSE}), syncs=False)
 MUTE = Target("pitlink.mute", frozenset({Way.HOLD}), syncs=False)
 
 
@@ -56,9 +57,11 @@ class Scope:
             return Target(name, frozenset({Way.SET}), readback=name)
         if not is_own(name):
             return self._sim(name).target(name)
-        if built_in := {SYNC.name: SYNC, MUTE.name: MUTE}.get(name):
+        if built_in := {SYNC.name: SYNC, HOME.name: HOME, MUTE.name: MUTE}.get(name):
             return built_in
-        raise ValueError(f"`{name}` cannot be set. Use var.NAME, {SYNC.name} or {MUTE.name}")
+        raise ValueError(
+            f"`{name}` cannot be set. Use var.NAME, {SYNC.name}, {HOME.name} or {MUTE.name}"
+        )
 
 
 def _constant(written: object) -> Value:

@@ -10,6 +10,7 @@ from pitlink.config.report import Report, keys_of, unknown
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Key, Part
 from pitlink.parts.checks import sharing_faults
+from pitlink.parts.pins import Role
 
 MAX_PARTS = 4000
 
@@ -76,9 +77,12 @@ class Hardware:
         asked = {name for name, choices in shows if any(show.brightness for show in choices)}
         for name, lamp in self.controls.items():
             if "dimmed" in set(type(lamp).model_fields) - lamp.model_fields_set:
-                on_gpio = all(use.pin.chip is None for use in lamp.pin_uses())
-                if name in asked or (has_dimmer and on_gpio):
+                can_dim = all(self._gives_pwm(use.pin.chip) for use in lamp.pin_uses())
+                if name in asked or (has_dimmer and can_dim):
                     self.controls[name] = lamp.model_copy(update={"dimmed": True})
+
+    def _gives_pwm(self, chip: str | None) -> bool:
+        return chip is None or Role.PWM in getattr(self.chips.get(chip), "roles", ())
 
     def _has_its_chips(self, part: Part) -> bool:
         needed = [(use.pin.chip, use.key) for use in part.pin_uses() if use.pin.chip]

@@ -1,5 +1,8 @@
 """How a value from a sim is read. Sims give numbers as text too, so "0" must not count as true."""
 
+import bisect
+from collections.abc import Sequence
+
 from pitlink.contract.actions import Value
 
 _WORDS = {"true": 1.0, "false": 0.0}
@@ -24,3 +27,12 @@ def agrees(one: Value, other: Value, tolerance: float = 0.0) -> bool:
         return abs(number(one) - number(other)) <= tolerance
     except ValueError:
         return one == other
+
+
+def interpolate(points: Sequence[tuple[float, float]], x: float) -> float:
+    """Flat beyond both ends."""
+    after = bisect.bisect_right(points, x, key=lambda point: point[0])
+    if after in (0, len(points)):
+        return points[max(0, after - 1)][1]
+    (x0, y0), (x1, y1) = points[after - 1], points[after]
+    return y0 + (y1 - y0) * (x - x0) / (x1 - x0)

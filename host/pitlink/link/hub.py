@@ -43,12 +43,17 @@ class Hub:
             await self._discovery.run(lambda: not all(p.station for p in self._panels.values()))
         finally:
             for panel in self._panels.values():
-                panel.detach("pitlink stopped")
+                panel.close()
 
     def show(self, board: str, looks: Mapping[str, Look]) -> None:
         """Change some outputs. They are kept for a board that is away."""
         if board in self._panels:
             self._panels[board].show(looks)
+
+    def home(self) -> None:
+        """Have every stepper find its home again, and return to its reading."""
+        for panel in self._panels.values():
+            panel.home()
 
     def renew_lease(self) -> None:
         for name in self._panels:

@@ -9,6 +9,8 @@ from pitlink.link import connection_events as heard
 from pitlink.link.controls import Controls
 from pitlink.link.health import Health
 from pitlink.link.station import Station
+from pitlink.parts.gauge import Gauge
+from pitlink.parts.stepper import Stepper
 
 
 class Panel:
@@ -44,6 +46,20 @@ class Panel:
             station.connection.configure((), b"")
             station.flush()
         self._lose(reason)
+
+    def close(self) -> None:
+        """Needles take time to park, so a board that has any is left running its idle image."""
+        if any(isinstance(control, Gauge) for control in self.board.controls.values()):
+            self._memory = self.board.layout.idle_memory()
+            self.show({})
+            self.station = None
+        self.detach("pitlink stopped")
+
+    def home(self) -> None:
+        for control in self.board.controls.values():
+            if isinstance(control, Stepper):
+                control.ask_homing(self.board.layout, self._memory)
+        self.show({})
 
     def show(self, looks: Mapping[str, Look]) -> None:
         painters = self.board.layout.painters

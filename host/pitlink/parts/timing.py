@@ -26,12 +26,17 @@ class Timing:
     """The longest time between two ticks, so a stepper makes 1000 / tick_ms steps a second."""
     knob_rates: dict[str, int]
     """Detents a second that each knob can follow."""
+    needle_rates: dict[str, int]
+    """Steps a second that each stepper can keep up."""
 
     def __str__(self) -> str:
         text = f"every input is read within about {math.ceil(self.scan_ms)} ms"
         if self.knob_rates:
             name = min(self.knob_rates, key=self.knob_rates.__getitem__)
             text += f", and `{name}` follows {self.knob_rates[name]} detents a second"
+        if self.needle_rates:
+            name = min(self.needle_rates, key=self.needle_rates.__getitem__)
+            text += f", and `{name}` makes up to {self.needle_rates[name]} steps a second"
         return text
 
 
@@ -58,5 +63,10 @@ def estimate(layout: Layout, counters: int) -> Timing:
             if knob in counted
             else 1_000_000 // (between_ticks * knob.params[2])
             for knob in knobs
+        },
+        {
+            needle.label: min(needle.params[0], 1_000_000 // between_ticks)
+            for needle in layout.devices
+            if needle.driver == "stepper"
         },
     )

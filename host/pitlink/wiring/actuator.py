@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from pitlink.config.fields import MUTE, SYNC, is_own
+from pitlink.config.fields import HOME, MUTE, SYNC, is_own
 from pitlink.config.templates import plain
 from pitlink.contract.actions import (
     Action,
@@ -43,7 +43,7 @@ class Actuator:
         self.described: dict[Target, Target] = {}
         self.sent: list[tuple[str, Action]] = []
         self.notices: list[Notice] = []
-        self.sync_asked = False
+        self.sync_asked = self.home_asked = False
         self.muted_by: set[Hashable] = set()
         self._variables = variables
         self._seekers: dict[str, Seeker] = defaultdict(Seeker)
@@ -69,6 +69,9 @@ class Actuator:
         target = action.target
         if target == SYNC:
             self.sync_asked = True
+            return
+        if target == HOME:
+            self.home_asked = True
             return
         results = outcome(action, self.values.held)
         own = is_own(target.name) or any(is_own(it.target.name) for it in results)

@@ -2,9 +2,9 @@
 
 import math
 
+from pitlink.contract.values import interpolate
 from pitlink.wiring.inputs import Wired
 from pitlink.wiring.perform import adjust, perform
-from pitlink.wiring.shaping import interpolate
 
 # Detents a second, and the share of `accelerate` that each then gets.
 _ACCELERATION = ((10.0, 0.0), (40.0, 1.0))

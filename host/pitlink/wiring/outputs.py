@@ -9,10 +9,9 @@ from pitlink.config.shows import Show
 from pitlink.config.templates import plain
 from pitlink.contract.actions import Value
 from pitlink.contract.board import NO_DATA, Look
-from pitlink.contract.values import number, truth
+from pitlink.contract.values import interpolate, number, truth
 from pitlink.parts.base import Output, Shows
 from pitlink.parts.digits import Digits
-from pitlink.wiring.shaping import interpolate
 
 _BLINK_HALF_PERIOD = 0.3
 _DARK = {Shows.LEVEL: Look(0.0), Shows.TEXT: Look(""), Shows.NUMBER: NO_DATA}

@@ -1,24 +1,14 @@
 """Curves: a lever's travel to a sim's value, and a sim's value to a gauge's."""
 
-import bisect
 import math
 from collections.abc import Sequence
 
 from pitlink.config.acts import Act
 from pitlink.contract.actions import Target
-from pitlink.contract.values import number
+from pitlink.contract.values import interpolate, number
 
 # A detent catches the lever within this share of its whole range.
 _DETENT_REACH = 0.03
-
-
-def interpolate(points: Sequence[tuple[float, float]], x: float) -> float:
-    """Flat beyond both ends."""
-    after = bisect.bisect_right(points, x, key=lambda point: point[0])
-    if after in (0, len(points)):
-        return points[max(0, after - 1)][1]
-    (x0, y0), (x1, y1) = points[after - 1], points[after]
-    return y0 + (y1 - y0) * (x - x0) / (x1 - x0)
 
 
 def _lever_points(act: Act, target: Target) -> Sequence[tuple[float, float]]:

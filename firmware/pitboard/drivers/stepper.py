@@ -1,0 +1,145 @@
+"""A needle on a stepper motor.
+
+Parameters: top speed; acceleration; lag in ms; the longest search for home, in 32s of steps; steps
+in a turn if it goes round, else 0; 1 if reversed; a sensor's sense (0 none, 1 low at home, 2 high)
+and pin; then STEP and DIR, or four coil pins and their levels at each step of a cycle.
+
+Memory: a byte that starts homing when it changes to anything but 0, then the step to go to in
+three bytes, highest first."""
+
+from pitboard.driver import Driver
+from pitwire import TICKS
+
+_SECOND = 1_000_000
+_START_SPEED = 100  # any of these motors can start, stop or turn back at this
+_CREEP_SPEED = 20
+_HOMING_SPEED = 200
+_SETTLE_US = 50_000
+_FOLLOWING, _BRAKING, _LEAVING, _SEEKING, _LOST = range(5)
+
+# By wiring, the step and phase of each needle at rest, so that a new configuration need not home.
+_left_at: "dict[tuple[int, ...], tuple[int, int]]" = {}
+
+
+class Device(Driver):
+    ticks = True
+    refreshes = True  # which is when a failed homing is reported
+
+    def attach(self, *params: int) -> None:
+        self._top, self._acceleration, self._lag_ms, search = params[:4]
+        self._wiring = params[4:]
+        self._turn, self._reverse, self._sense, sensor = params[4:8]
+        self._search = search * 32
+        self._pins = [self.panel.pins.output(pin, 0) for pin in params[8:12]]
+        self._coils = params[12:]
+        self._cycle = len(self._coils) or 4
+        if self._sense:
+            self._bank = self.panel.pins.input(sensor)
+            self._bank.urgent = True
+            self._bit = sensor & 15
+        self._state = _FOLLOWING if self._wiring in _left_at else _BRAKING
+        self._at, self._phase = _left_at.pop(self._wiring, (0, 0))
+        self._target = self._at
+        self._speed = self._request = self._steps_left = self._stepped_at = self._wait_us = 0
+        self._direction = 1
+
+    def write(self, offset: int) -> int:
+        memory = self.memory
+        self._target = memory[1] << 16 | memory[2] << 8 | memory[3]
+        if memory[0] != self._request:
+            self._request = memory[0]
+            if self._request and (self._state == _FOLLOWING or self._state == _LOST):
+                self._state = _BRAKING
+        return 4 - offset
+
+    def tick(self, now: int) -> None:
+        if not self._speed and self._state == _FOLLOWING and self._at == self._target:
+            return
+        waited = now - self._stepped_at & TICKS
+        if waited < self._wait_us or self._state == _LOST:
+            return
+        late = waited - self._wait_us
+        if self._state > _BRAKING:
+            self._home()
+        else:
+            # A busy board has held the motor back, so it must gather speed again.
+            self._follow(min(self._speed, _SECOND // (waited + 1) + _START_SPEED))
+        # Making up a little of a late step keeps the pace, and more would jolt the rotor.
+        self._stepped_at = now - min(late, self._wait_us >> 2) & TICKS
+
+    def refresh(self) -> None:
+        if self.missing != (self._state == _LOST) and not _FOLLOWING < self._state < _LOST:
+            self.missing = not self.missing
+            self.health_unsent = True
+
+    def stop(self) -> None:
+        if self._state == _FOLLOWING and self._speed <= _HOMING_SPEED:
+            _left_at[self._wiring] = (self._at, self._phase)
+        for drive in self._pins:
+            drive(0)
+
+    def _follow(self, speed: int) -> None:
+        gap = self._target - self._at if self._state == _FOLLOWING else 0
+        if self._turn:
+            half = self._turn >> 1
+            gap = (gap + half) % self._turn - half
+        if speed <= _START_SPEED and gap * self._direction <= 0:
+            self._direction = -self._direction
+            self._speed = 0
+            self._wait_us = _SECOND // _START_SPEED
+            if self._state == _BRAKING:
+                self._begin(_LEAVING if self._sense else _SEEKING)
+            return
+        self._step(self._direction)
+        ahead = max(0, gap * self._direction - 1)
+        wanted = min(self._top, _CREEP_SPEED + min(ahead, 10_000) * 1000 // self._lag_ms)
+        if speed * speed // (2 * self._acceleration) >= ahead:
+            wanted = min(wanted, _START_SPEED)
+        change = self._acceleration // max(speed, _START_SPEED) + 1
+        if wanted > speed:
+            speed = min(wanted, max(_START_SPEED, speed + change))
+        else:
+            speed = max(wanted, speed - change) if speed > _START_SPEED else wanted
+        self._speed = speed
+        self._wait_us = _SECOND // speed
+
+    def _begin(self, state: int) -> None:
+        self._state = state
+        self._steps_left = self._search
+        self._wait_us = _SETTLE_US
+
+    def _home(self) -> None:
+        """A sensor is always met from above. A stop is always left at the same phase."""
+        self._wait_us = _SECOND // min(self._top, _HOMING_SPEED)
+        if not self._sense:
+            is_home = self._steps_left <= 0 and not self._phase
+        elif not self._bank.is_sampled:
+            return
+        else:
+            is_home = (self._bank.closed >> self._bit & 1) == (self._sense & 1)
+        if self._state == _LEAVING and not is_home:
+            self._begin(_SEEKING)
+        elif self._state == _SEEKING and is_home:
+            self._at = 0
+            self._begin(_FOLLOWING)
+        elif self._sense and self._steps_left <= 0:
+            self._state = _LOST
+        else:
+            self._steps_left -= 1
+            self._step(1 if self._state == _LEAVING else -1)
+
+    def _step(self, direction: int) -> None:
+        self._at = (self._at + direction) % self._turn if self._turn else self._at + direction
+        if self._reverse:
+            direction = -direction
+        self._phase = (self._phase + direction) % self._cycle
+        pins = self._pins
+        if self._coils:
+            levels = self._coils[self._phase]
+            for drive in pins:
+                drive(levels & 1)
+                levels >>= 1
+        else:  # each call outlasts the 2 µs that a driver chip needs
+            pins[1](direction > 0)
+            pins[0](1)
+            pins[0](0)

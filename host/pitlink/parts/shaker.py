@@ -1,0 +1,52 @@
+"""A vibration motor, which runs only while the sim sends fresh data."""
+
+from collections.abc import Iterator, Mapping
+
+from pydantic import Field
+
+from pitlink.contract.board import Look
+from pitlink.contract.values import interpolate
+from pitlink.parts.base import Chip, Key
+from pitlink.parts.gauge import Scaled
+from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.pins import Pin, PinUse, Role
+
+
+class Shaker(Scaled):
+    kind = "shaker"
+
+    pin: Pin
+    weakest: float = Field(
+        0, ge=0, le=1, description="The share of full power just above the lowest reading."
+    )
+    strongest: float = Field(
+        1, gt=0, le=1, description="The share of full power at the highest reading."
+    )
+
+    def pin_uses(self) -> Iterator[PinUse]:
+        yield PinUse(self.pin, Role.PWM, ("pin",))
+
+    def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        yield from super().faults(chips)
+        if self.pin.chip:
+            yield ("pin",), "an expander would keep it running if the board failed. Use a GPIO"
+        if self.weakest > self.strongest:
+            yield ("weakest",), "it is above `strongest`. Lower it"
+
+    def power(self, look: Look) -> float:
+        """From 0 to 1."""
+        reading = self.reading(look)
+        low, high = self.range
+        if reading is None or reading <= low:
+            return 0.0
+        return interpolate([(low, self.weakest), (high, self.strongest)], reading)
+
+    def attach(self, layout: Layout) -> None:
+        address = layout.add(
+            "shaker", (self.pin.number,), label=self.name, size=1, cost=Cost(scan=40), leased=True
+        )
+
+        def paint(memory: bytearray, look: Look) -> None:
+            memory[address] = round(self.power(look) * 255)
+
+        layout.painters[self.name] = paint

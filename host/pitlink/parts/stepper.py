@@ -1,0 +1,139 @@
+"""A needle on a stepper motor."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from pitlink.contract.board import Look
+from pitlink.parts.base import Chip, Key
+from pitlink.parts.gauge import Gauge
+from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.pins import Pin, PinUse, Role
+
+_X27_DEGREES = 315
+_MOST_STEPS = 1_000_000
+_SEARCH_UNIT = 32
+
+
+class _Motor(NamedTuple):
+    pins: tuple[str, ...]
+    steps_per_turn: int
+    speed: int
+    acceleration: int
+    coils: tuple[int, ...]
+    """The pins' levels at each step of a cycle, with the first pin lowest."""
+
+
+_MOTORS = {
+    "x27": _Motor(("1", "2", "3", "4"), 1080, 600, 2000, (9, 1, 7, 6, 14, 8)),
+    "28byj-48": _Motor(("IN1", "IN2", "IN3", "IN4"), 2048, 350, 1500, (3, 6, 12, 9)),
+    "step-dir": _Motor(("STEP", "DIR"), 200, 400, 1500, ()),
+}
+
+
+class Stepper(Gauge):
+    kind = "stepper"
+
+    motor: Literal["x27", "28byj-48", "step-dir"]
+    pins: Sequence[Pin] = Field(
+        description="An X27's contacts 1 to 4, a ULN2003's IN1 to IN4, or STEP and DIR."
+    )
+    steps_per_turn: int | None = Field(
+        None, ge=8, le=60_000, description="Steps for one turn of the needle, after any gears."
+    )
+    speed: int | None = Field(None, ge=10, le=2000, description="The most steps a second.")
+    acceleration: int | None = Field(
+        None, ge=100, le=60_000, description="Steps a second, gained each second."
+    )
+    sensor: Pin | None = Field(
+        None, description="Low at step 0. Without one, the needle homes against its stop."
+    )
+    sensor_invert: bool = Field(False, description="The sensor is high at step 0.")
+    wrap: bool = Field(
+        False, description="`range` is one full turn, and the needle takes the short way round."
+    )
+    per_turn: float | None = Field(
+        None, ge=1e-6, description="The reading for each turn of a needle that makes several."
+    )
+
+    @property
+    def turn(self) -> int:
+        return self.steps_per_turn or _MOTORS[self.motor].steps_per_turn
+
+    @property
+    def degrees(self) -> float:
+        if self.per_turn:
+            return 360 * (self.range[1] - self.range[0]) / self.per_turn
+        return 360 if self.wrap else self.sweep or 270
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        if self.motor == "x27" and not self.sensor:
+            return 0, self.turn * _X27_DEGREES // 360
+        if self.per_turn:  # a turn more leaves room for trim
+            return 0, min(_MOST_STEPS, math.ceil(self.plain_ends[1]) + self.turn)
+        return 0, self.turn
+
+    @property
+    def plain_ends(self) -> tuple[float, float]:
+        return 0, self.turn * self.degrees / 360
+
+    def on_dial(self, reading: float) -> float:
+        low, high = self.range
+        return low + (reading - low) % (high - low) if self.wrap else super().on_dial(reading)
+
+    def reachable(self, position: int) -> int:
+        return position % self.turn if self.wrap else super().reachable(position)
+
+    def pin_uses(self) -> Iterator[PinUse]:
+        for index, pin in enumerate(self.pins):
+            yield PinUse(pin, Role.OUTPUT, ("pins", index))
+        if self.sensor:
+            yield PinUse(self.sensor, Role.CONTACT, ("sensor",), urgent=True)
+
+    def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        names = _MOTORS[self.motor].pins
+        if len(self.pins) != len(names):
+            yield ("pins",), f"this motor takes {len(names)} pins. Give {', '.join(names)}"
+        if any(pin.chip for pin in self.pins):
+            yield ("pins",), "an expander writes too unevenly, so steps would be lost. Use GPIOs"
+        shapes = [key for key in ("wrap", "per_turn", "sweep") if getattr(self, key)]
+        if len(shapes) > 1:
+            yield (shapes[1],), f"`{shapes[0]}` already says how far it turns. Remove one"
+        elif self.wrap and not self.sensor:
+            yield ("wrap",), "a needle that goes round has no stop to home on. Add a `sensor`"
+        elif self.per_turn and self.plain_ends[1] > self.limits[1]:
+            remedy = "Narrow `range`, or use a motor with no stop and a `sensor`"
+            yield ("per_turn",), f"this motor reaches only step {self.limits[1]}. {remedy}"
+        else:
+            yield from super().faults(chips)
+
+    def attach(self, layout: Layout) -> None:
+        motor = _MOTORS[self.motor]
+        params = (
+            self.speed or motor.speed,
+            self.acceleration or motor.acceleration,
+            self.smooth_ms,
+            math.ceil(self.limits[1] * 1.05 / _SEARCH_UNIT),
+            self.turn * self.wrap,
+            self.reverse,
+            1 + self.sensor_invert if self.sensor else 0,
+            layout.number(self.sensor) if self.sensor else 0,
+            *(pin.number for pin in self.pins),
+            *motor.coils,
+        )
+        address = layout.add("stepper", params, label=self.name, size=4, cost=Cost(tick=80))
+
+        def paint(memory: bytearray, look: Look) -> None:
+            memory[address + 1 : address + 4] = self.position(look).to_bytes(3)
+
+        layout.painters[self.name] = paint
+
+    def ask_homing(self, layout: Layout, memory: bytearray) -> None:
+        """Change the board's output memory so that the needle finds its home again."""
+        address = next(
+            it.address for it in layout.devices if (it.driver, it.label) == ("stepper", self.name)
+        )
+        memory[address] = memory[address] % 255 + 1

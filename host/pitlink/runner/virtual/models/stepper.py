@@ -1,0 +1,112 @@
+"""A stepper motor and its needle. The rotor follows the coils' field only as far as it can."""
+
+import math
+
+from ..dial import reading_at
+from ..model import Part
+from ..nets import FLOAT, HIGH, LOW
+
+# Steps in a turn and in an electrical cycle; the rate that it can jump by, and its top rate.
+_MOTORS = {
+    "x27": (1080, 6, 350, 1800),
+    "28byj-48": (2048, 4, 300, 500),
+    "step-dir": (200, 4, 300, 1500),
+}
+_MOST_ACCELERATION = 8000
+_COIL_RISE_US = 150
+_AT_REST_US = 20_000
+_SENSOR_DEGREES = 8
+
+
+class Model(Part):
+    def setup(self) -> None:
+        spec = self.spec
+        turn, self._cycle, self._pull_in, self._top = _MOTORS[spec["motor"]]
+        self._turn = spec["steps_per_turn"] or turn
+        low, high = spec["range"]
+        turns = (spec["sweep"] or 270) / 360
+        if spec["wrap"] or spec["per_turn"]:
+            turns = (high - low) / (spec["per_turn"] or high - low)
+        self._marks = spec["calibration"] or [[low, 0], [high, turns * self._turn]]
+        self._far_stop = self._turn * 7 // 8 if spec["motor"] == "x27" else math.inf
+        self._sign = -1 if spec["reverse"] else 1
+        self._rotor = self._turn // 5  # wherever it was left
+        self._rate = 0.0
+        self._pulled_at = self._pulses = 0
+        self._field: int | None = None
+        self._is_rising = False
+        self._nets = [self.world.wire(pin) for pin in spec["pins"]]
+        if spec["motor"] == "step-dir":
+            self._nets[0].on_edge(self._pulse)
+        else:
+            for net in self._nets:
+                net.watchers.append(self._coil_changed)
+        self._sense()
+
+    def _pulse(self, level: int) -> None:
+        if level:
+            self._pulses += 1 if self._nets[1].level else -1
+            self._pull(self._pulses)
+
+    def _coil_changed(self) -> None:
+        if not self._is_rising:
+            self._is_rising = True
+            self.world.clock.at(self.world.clock.now + _COIL_RISE_US, self._energise)
+
+    def _energise(self) -> None:
+        self._is_rising = False
+        high = [1 if net.forces & HIGH else 0 for net in self._nets]
+        if self.spec["motor"] == "x27":  # two coils, 60 electrical degrees apart
+            driven = [1 if net.forces & (HIGH | LOW) else 0 for net in self._nets]
+            one = (high[0] - high[1]) * driven[0] * driven[1]
+            other = (high[3] - high[2]) * driven[2] * driven[3]
+            x, y = (one + other) / math.sqrt(3), float(one - other)
+        else:  # four windings at right angles, with step 0 between the first two
+            east, north = high[0] - high[2], high[1] - high[3]
+            x, y = east + north, north - east
+        if x or y:
+            field = math.floor(math.atan2(y, x) / (2 * math.pi) * self._cycle + 0.6)
+            if field != self._field:
+                self._field = field
+                self._pull(field)
+
+    def _pull(self, field: int) -> None:
+        """The rotor falls into the nearest line with the field, which may be behind it."""
+        half = self._cycle // 2
+        move = (field * self._sign - self._rotor + half) % self._cycle - half
+        can_follow = self._keeps_up(1 if move > 0 else -1)
+        self.world.clock.stir(60_000)
+        if move == -half or not can_follow:
+            self._rate = 0.0
+            return
+        was = self._rotor
+        self._rotor += move
+        if not self.spec["sensor"]:
+            self._rotor = int(max(0, min(self._far_stop, self._rotor)))
+        if self._rotor != was:
+            self._sense()
+            self.changed()
+
+    def _keeps_up(self, direction: int) -> bool:
+        interval = max(1, self.world.clock.now - self._pulled_at)
+        self._pulled_at = self.world.clock.now
+        if interval > _AT_REST_US:
+            self._rate = 0.0
+        asked, rate = 1_000_000 / interval, self._rate * direction
+        if rate < -self._pull_in or asked > min(self._top, max(0, rate) + self._pull_in):
+            return False
+        gain = _MOST_ACCELERATION * interval / 1_000_000
+        self._rate = direction * (rate + max(-gain, min(gain, asked - rate)))
+        return True
+
+    def _sense(self) -> None:
+        """A flag covers the sensor from step 0 down. On a geared dial it is on the slowest hand."""
+        if self.spec["sensor"]:
+            below = -self._rotor % self._turn if self.spec["wrap"] else -self._rotor
+            is_covered = 0 <= below <= self._turn * _SENSOR_DEGREES / 360
+            force = LOW if is_covered != self.spec["sensor_invert"] else FLOAT
+            self.world.wire(self.spec["sensor"]).drive(self, force)
+
+    def show(self) -> float:
+        step = self._rotor - self.spec["trim"]
+        return reading_at(self._marks, step % self._turn if self.spec["wrap"] else step)
