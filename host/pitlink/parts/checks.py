@@ -21,10 +21,13 @@ def sharing_faults(
 ) -> Iterator[tuple[Part, Key, str]]:
     """Expanders' pins that cannot do what is asked, and things that two parts both claim."""
     owners: dict[str, Part] = {}
+    parts = list(parts)
     for part in parts:
         for use in part.pin_uses():
             chip = chips.get(use.pin.chip or "")
             if chip and (text := _pin_fault(part, use, chip)):
+                yield part, use.key, text
+            elif isinstance(chip, Expander) and (text := chip.objection(part, use.pin, parts)):
                 yield part, use.key, text
         taken = [claim for claim in part.claims() if owners.setdefault(claim[1], part) is not part]
         for key, thing in taken[:1]:

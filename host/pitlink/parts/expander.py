@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from pitlink.contract.board import Look
-from pitlink.parts.base import Chip
+from pitlink.parts.base import Chip, Part
 from pitlink.parts.layout import Cost, Layout, Painter
 from pitlink.parts.pins import PinRef, Role
 
@@ -15,6 +15,10 @@ class Expander(Chip):
     """A subclass gives `roles` and `pin_count`."""
 
     roles: ClassVar[frozenset[Role]]
+
+    def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
+        """Why a part cannot have a pin, although the role suits it."""
+        return None
 
     def first_pin(self, layout: Layout) -> int:
         return layout.number(PinRef(0, self.name))
