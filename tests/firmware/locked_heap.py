@@ -52,6 +52,9 @@ class Peripheral:
         return World.passes // 10 if World.moving else 0
 
     def readfrom_mem_into(self, address, register, into):
+        if address == 0x6F:  # a PCA9685 that is awake
+            into[0] = 0x20
+            return
         into[0] = into[1] = 0xFF if register != 0x12 else 0x55 * wave(0) | 0xAA * wave(1)
 
     def ignore(self, first=None, second=None, third=None):

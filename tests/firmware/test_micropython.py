@@ -33,6 +33,11 @@ lever.throttle.pin = 34
 led.plain.pin = 27
 led.dim = { pin = 26, dimmed = true }
 led.remote.pin = "right.9"
+chip.pwm = { type = "pca9685", pins = { sda = 21, scl = 22 }, address = 0x6f }
+led.flood = { pin = "pwm.0", dimmed = true }
+servo.fuel.pin = "pwm.1"
+shaker.yoke.pin = 0
+stepper.needle = { motor = "x27", pins = [2, 5, 12, 15], steps_per_turn = 24 }
 digits.readout = { chip = "max7219", pins = { din = 23, clk = 18, cs = 19 }, chain = 2, width = 9 }
 """
 
