@@ -36,19 +36,21 @@ def doctor(
     """Find out why a board or a sim is not connecting, and what to do about it."""
     import asyncio
 
+    from pitlink.cli.blinka import with_blinka_ports
     from pitlink.cli.doctor_checks import check_boards, check_sims
 
     addresses = sim_addresses(flightgear=flightgear, devicelink=devicelink, xplane=xplane)
     boards = load_or_exit(files) if files else []
 
-    async def check() -> list[Notice]:
+    async def check(ports: list[str]) -> list[Notice]:
         of_boards, of_sims = await asyncio.gather(
-            check_boards(boards, port or ()),
+            check_boards(boards, ports),
             check_sims(addresses, all_needed=bool(flightgear or devicelink or xplane)),
         )
         return of_boards + of_sims
 
-    findings = asyncio.run(check())
+    with with_blinka_ports(boards, port) as ports:
+        findings = asyncio.run(check(ports))
     for finding in findings:
         mark, colour = _MARKS[finding.severity]
         typer.echo(f"{typer.style(f'{mark:<7}', fg=colour)}  {printable(finding.text)}")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from pitlink.cli.common import fail, load_or_exit
+from pitlink.config.blinka import BLINKA
 from pitlink.config.model import Board
 
 # A board with native USB leaves and comes back while it starts a new MicroPython.
@@ -39,6 +40,10 @@ def flash(
     if file.is_dir():
         fail(f"{file} is a folder. A board is flashed from its own file: give that one")
     board = load_or_exit([file])[0]
+    if board.mcu == BLINKA:
+        fail(
+            f"`{board.name}` runs on this computer, so there is nothing to flash. Use `pitlink run`"
+        )
     try:
         if image:
             check_image(board.mcu, image)

@@ -32,6 +32,7 @@ def run(
 ) -> None:
     """Connect boards to whichever sim is running. With no sim named, try each on this PC."""
     from pitlink.bridge.daemon import Bridge
+    from pitlink.cli.blinka import with_blinka_ports
     from pitlink.cli.serve import serve
     from pitlink.sims.bench import Bench
 
@@ -40,4 +41,5 @@ def run(
     addresses = sim_addresses(flightgear=flightgear, devicelink=devicelink, xplane=xplane)
     boards = load_or_exit(files)
     chosen = [Bench()] if bench else [sims.connect(name, *at) for name, at in addresses.items()]
-    serve(Bridge(boards, chosen, port or (), always_sync=sync), files)
+    with with_blinka_ports(boards, port) as ports:
+        serve(Bridge(boards, chosen, ports, always_sync=sync), files)

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
+from pitlink.config.blinka import BLINKA
 from pitlink.config.esp32 import MCUS
 from pitlink.config.fields import PANEL
 from pitlink.config.hardware import Hardware, fold
@@ -23,11 +24,12 @@ from pitlink.parts.checks import size_faults
 _NAME = re.compile(r"[\w-]+( [\w-]+)*")
 _NAME_RULE = "a name is made of letters, digits, _ and -"
 MAX_NAME_BYTES = 32
+_CHIPS = (*MCUS, BLINKA)
 
 
 class Identity(Table):
     name: str = Field(description="Stored on the board when it is flashed.")
-    chip: str = Field(json_schema_extra={"examples": [*MCUS]})
+    chip: str = Field(json_schema_extra={"examples": [*_CHIPS]})
 
     @field_validator("name")
     @classmethod
@@ -39,8 +41,8 @@ class Identity(Table):
     @field_validator("chip")
     @classmethod
     def _check_chip(cls, chip: str) -> str:
-        if fold(chip) not in MCUS:
-            raise ValueError(unknown("chip", chip, MCUS))
+        if fold(chip) not in _CHIPS:
+            raise ValueError(unknown("chip", chip, _CHIPS))
         return fold(chip)
 
 

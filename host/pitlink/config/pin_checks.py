@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Set
 
+from pitlink.config.blinka import BLINKA, adapter_faults
 from pitlink.config.esp32 import MCUS, Mcu, Strap
 from pitlink.contract.notices import Severity
 from pitlink.parts.base import Input, Key, Motion, Part
@@ -12,8 +13,10 @@ _MOST_SUGGESTED = 8
 
 def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str, Severity]]:
     """An error cannot work, or can stop the board booting. A warning depends on the module."""
-    chip = MCUS[mcu]
+    chip = MCUS.get(mcu)
     uses = [(part, use) for part in parts for use in part.pin_uses()]
+    if mcu == BLINKA:
+        yield from adapter_faults(uses)
     taken = {use.pin.number for _, use in uses if use.pin.chip is None}
     first_users: dict[PinRef, tuple[Part, PinUse]] = {}
     pwm_channels = 0
@@ -21,10 +24,12 @@ def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str
         owner, first = first_users.setdefault(use.pin, (part, use))
         if first is not use:
             if use.bus_line is None or use.bus_line != first.bus_line:
-                remedy = "Give each its own pin" if use.pin.chip else _move(chip, use.role, taken)
+                remedy = "Give each its own pin"
+                if chip and not use.pin.chip:
+                    remedy = _move(chip, use.role, taken)
                 text = f"{use.pin} is used twice: `{owner.name}` already has it. {remedy}"
                 yield part, use.key, text, Severity.ERROR
-        elif use.pin.chip is None:
+        elif chip and use.pin.chip is None:
             if objection := _objection(chip, part, use):
                 cause, severity = objection
                 yield part, use.key, f"{use.pin} {cause}. {_move(chip, use.role, taken)}", severity

@@ -12,9 +12,16 @@ class PinRef(NamedTuple):
     number: int
     chip: str | None = None
     """The expander that it is on, or None for the board's own GPIO."""
+    name: str | None = None
+    """What a Blinka adapter calls it, if that is not a number."""
 
     def __str__(self) -> str:
-        return f"{self.chip}.{self.number}" if self.chip else f"GPIO{self.number}"
+        return f"{self.chip}.{self.number}" if self.chip else self.name or f"GPIO{self.number}"
+
+
+# The firmware knows pins only by number, so these take the ones that no ESP32 has.
+NAMED_PINS = dict(enumerate("C0 C1 C2 C3 C4 C5 C6 C7 G0 G1 G2 G3 SDA SCL".split(), 50))  # noqa: SIM905
+_BY_NAME = {name: PinRef(number, name=name) for number, name in NAMED_PINS.items()}
 
 
 _PIN = re.compile(r"(?:(?P<chip>[\w-]+)\.|(?:GP)?IO ?|GP|D)?(?P<number>\d{1,4})", re.I | re.A)
@@ -23,6 +30,8 @@ _PIN = re.compile(r"(?:(?P<chip>[\w-]+)\.|(?:GP)?IO ?|GP|D)?(?P<number>\d{1,4})"
 def _parse_pin(written: object) -> PinRef:
     if isinstance(written, PinRef):
         return written
+    if isinstance(written, str) and (named := _BY_NAME.get(written.strip().upper())):
+        return named
     found = _PIN.fullmatch(str(written).strip()) if type(written) in (int, str) else None
     if not found:
         raise ValueError(f'{written!r} is not a pin. Write 13, "GPIO13" or, on a chip, "left.3"')

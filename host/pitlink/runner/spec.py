@@ -13,9 +13,14 @@ from pitlink.parts.pins import PinRef
 from pitlink.runner.virtual.variants import VARIANTS
 
 
+def net_name(pin: PinRef) -> str:
+    """The models know an adapter's named pins by their numbers."""
+    return str(pin._replace(name=None))
+
+
 def _plain(value: object) -> Any:
     if isinstance(value, PinRef):
-        return str(value)
+        return net_name(value)
     if isinstance(value, BaseModel):
         return _plain(dict(value))
     if isinstance(value, Mapping):

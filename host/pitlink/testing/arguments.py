@@ -11,6 +11,7 @@ from pitlink.parts.base import Input, Motion, Part
 from pitlink.parts.expander import Expander
 from pitlink.parts.pins import Pin, PinRef
 from pitlink.parts.switch import OneContact
+from pitlink.runner.spec import net_name
 from pitlink.runner.virtual.variants import VARIANTS
 
 P = TypeVar("P", bound=Part)
@@ -69,4 +70,4 @@ def pin_name(board: Board, mcu: str, written: int | str) -> str:
             raise ValueError(f"`{chip.name}` is a {chip.kind}, and has no pin {pin.number}")
     elif pin.number not in VARIANTS[mcu].accepted:
         raise ValueError(f"the {mcu} has no {pin}")
-    return str(pin)
+    return net_name(pin)

@@ -56,4 +56,9 @@ VARIANTS = {
         accepted="0-11 14-23", fatal="", adc="0-6", boot_pin=9,
         counters=4, pwm=(6, 4), buses=1, gpio_base=0x60091000,
     ),
+    # Every adapter's pins at once. No board file can name the boot pin.
+    "blinka": Variant(
+        accepted="0-28 50-63", fatal="", adc="59-61", boot_pin=28,
+        counters=0, pwm=(28, 28), buses=1, gpio_base=0,
+    ),
 }  # fmt: skip
