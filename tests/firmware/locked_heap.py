@@ -31,12 +31,14 @@ def wave(pin):
 
 class Pin:
     IN = OUT = PULL_UP = 0
+    OPEN_DRAIN = 1
 
     def __init__(self, number, mode=0, pull=0, value=0):
         self.number = number
+        self.is_answered = mode == Pin.OPEN_DRAIN
 
     def value(self, level=None):
-        return wave(self.number)
+        return 0 if self.is_answered else wave(self.number)
 
 
 class Peripheral:
@@ -98,6 +100,7 @@ peripherals = dict.fromkeys(("ADC", "PWM", "SoftSPI", "I2C", "SoftI2C"), Periphe
 sys.modules["machine"] = module(
     Pin=Pin, Encoder=Encoder, idle=lambda: None, unique_id=lambda: b"123456", **peripherals
 )
+sys.modules["machine"].bitstream = lambda pin, encoding, timing, data: None
 sys.modules["time"] = module(ticks_us=lambda: World.now_us, ticks_ms=lambda: World.now_ms)
 sys.modules["select"] = module(poll=Serial, POLLIN=1)
 sys.modules["sys"] = module(

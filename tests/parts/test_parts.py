@@ -123,12 +123,12 @@ def test_a_selector_between_contacts_has_no_position(fields, closed, position):
 
 def test_a_number_too_wide_is_overflow_and_points_take_no_digit():
     assert "".join(character for character, _ in fit("1234567", 6)) == "EEEEEE"
-    assert seven_segments("1.1", 3) == [0, 0x86, 0x06]
+    assert [seven_segments(*cell) for cell in fit("1.1", 3)] == [0, 0x86, 0x06]
 
 
 @given(st.text(max_size=20), st.integers(1, 16))
 def test_any_text_fills_its_field_exactly(text, width):
-    assert len(bytes(seven_segments(text, width))) == width
+    assert len(bytes(seven_segments(*cell) for cell in fit(text, width))) == width
 
 
 @given(st.text(max_size=12) | st.from_regex(r"(GPIO|left\.)?[0-9]{1,4}", fullmatch=True))

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -114,19 +113,6 @@ def _conversion(units: object) -> tuple[float, float]:
     return conversion(*map(_text, units))
 
 
-_COLORS = {
-    "red": "#ff0000", "green": "#00ff00", "blue": "#0000ff", "white": "#ffffff",
-    "amber": "#ff7000", "yellow": "#ffc000", "cyan": "#00ffff", "magenta": "#ff00ff",
-}  # fmt: skip
-
-
-def _color(written: str) -> str:
-    color = _COLORS.get(written.lower(), written.lower())
-    if not re.fullmatch("#[0-9a-f]{6}", color):
-        raise ValueError(f'{written!r:.40} is not "#rrggbb" or one of: {", ".join(_COLORS)}')
-    return color
-
-
 def listed(written: object) -> list[Any]:
     return written if isinstance(written, list) else [written]
 
@@ -146,7 +132,6 @@ Points = Annotated[tuple[tuple[float, float], ...], AfterValidator(_rising)]
 Units = Annotated[
     tuple[float, float], PlainValidator(_conversion, json_schema_input_type=tuple[str, str])
 ]
-Color = Annotated[str, AfterValidator(_color)]
 Events = Annotated[
     tuple[Constant, ...], BeforeValidator(listed, json_schema_input_type=Value | list[Value])
 ]

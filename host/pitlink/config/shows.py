@@ -6,8 +6,9 @@ from functools import cached_property
 from pydantic import Field
 
 from pitlink.config.expressions import Expression
-from pitlink.config.fields import Color, Formatter, Formula, Points, Template, Units
+from pitlink.config.fields import Formatter, Formula, Points, Template, Units
 from pitlink.parts.base import Output, Shows, Table
+from pitlink.parts.colors import Color
 
 
 class Show(Table):

@@ -5,8 +5,16 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import Field
 
+from pitlink.contract.board import Look
 from pitlink.parts.base import Chip, Key, Output, Shows
-from pitlink.parts.layout import Layout, Painter
+from pitlink.parts.layout import Layout
+from pitlink.parts.segments import fit
+
+
+def lit_text(look: Look, own_brightness: float) -> tuple[str | None, float]:
+    """A chip's lowest brightness still glows, so darkness takes blank cells."""
+    brightness = own_brightness if look.brightness is None else look.brightness
+    return "" if brightness == 0 else None if look.value is None else str(look.value), brightness
 
 
 class DigitChip(Chip):
@@ -17,7 +25,15 @@ class DigitChip(Chip):
     def digit_count(self) -> int: ...
 
     @abstractmethod
-    def digit_painter(self, address: int, field: "Digits") -> Painter: ...
+    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+        """Write a digit, counted from the right, and the point or colon after it."""
+
+    @abstractmethod
+    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
+        """Set the brightness of the module that has this digit."""
+
+    def cells(self, text: str | None, width: int) -> list[tuple[str, str]]:
+        return fit(text, width)
 
 
 class Digits(Output):
@@ -25,10 +41,9 @@ class Digits(Output):
     shows = Shows.TEXT
 
     chip: str
-    width: int = Field(ge=1, le=128)
-    offset: int = Field(0, ge=0)
-    """How many of the chip's digits lie to the right of this field."""
-    brightness: float = Field(0.5, ge=0, le=1)
+    width: int = Field(ge=1, le=128, description="Digits, not counting points.")
+    offset: int = Field(0, ge=0, description="How many of the chip's digits lie to its right.")
+    brightness: float = Field(0.5, ge=0, le=1, description="Unless a binding gives one.")
 
     def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
         chip = chips[self.chip]
@@ -48,4 +63,14 @@ class Digits(Output):
     def attach(self, layout: Layout) -> None:
         chip = layout.chips[self.chip]
         assert isinstance(chip, DigitChip)
-        layout.painters[self.name] = chip.digit_painter(layout.addresses[self.chip], self)
+        address = layout.addresses[self.chip]
+
+        def paint(memory: bytearray, look: Look) -> None:
+            text, brightness = lit_text(look, self.brightness)
+            own = memoryview(memory)[address:]
+            for digit, cell in enumerate(reversed(chip.cells(text, self.width)), self.offset):
+                chip.put(own, digit, *cell)
+                if brightness:
+                    chip.dim(own, digit, brightness)
+
+        layout.painters[self.name] = paint

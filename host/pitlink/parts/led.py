@@ -1,12 +1,19 @@
 """A lamp on one pin, on/off or dimmed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import Field, model_validator
 
 from pitlink.contract.board import Look
-from pitlink.parts.base import Output, Shows
+from pitlink.parts.base import Chip, Key, Output, Shows
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Layout, Painter
 from pitlink.parts.pins import Pin, PinUse, Role
+
+
+def lamp_level(look: Look) -> float:
+    return min(1.0, max(0.0, float(look.value or 0)))
 
 
 class Led(Output):
@@ -14,10 +21,18 @@ class Led(Output):
     shows = Shows.LEVEL
 
     pin: Pin
-    invert: bool = False
-    """Lit while the pin is low."""
-    dimmed: bool = False
-    """Driven by PWM. A binding with `brightness` turns this on."""
+    invert: bool = Field(False, description="Lit while the pin is low.")
+    dimmed: bool = Field(False, description="Driven by PWM. Any `brightness` turns this on.")
+    brightness: float = Field(1, ge=0, le=1, description="Its level when fully lit.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _brightness_dims(cls, table: dict[str, Any]) -> dict[str, Any]:
+        return table if table.get("brightness", 1) == 1 else {"dimmed": True} | table
+
+    def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        if self.brightness < 1 and not self.dimmed:
+            yield ("brightness",), "this does nothing with `dimmed = false`. Remove one of them"
 
     def pin_uses(self) -> Iterator[PinUse]:
         yield PinUse(self.pin, Role.PWM if self.dimmed else Role.OUTPUT, ("pin",))
@@ -33,8 +48,8 @@ class Led(Output):
 
     def level(self, look: Look) -> float:
         """From 0 to 1, before `invert`."""
-        level = min(1.0, max(0.0, float(look.value or 0)))
-        return level if self.dimmed else float(level > 0)
+        level = lamp_level(look)
+        return level * self.brightness if self.dimmed else float(level > 0)
 
     def _attach_gpio(self, layout: Layout) -> Painter:
         params = (self.pin.number, self.invert)

@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from pitlink.contract.board import Look
-from pitlink.parts.base import Table
+from pitlink.parts.base import Part, Table
 from pitlink.parts.digits import DigitChip, Digits
+from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout, Painter
-from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.led import Led
+from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 from pitlink.parts.segments import POINT, seven_segments
 
 _DIGITS = 8
 _MODULE_BYTES = _DIGITS + 1  # the digit registers, then the intensity
+_LAMPS = 8 * _DIGITS
+_SET_BY_DIGITS = 0x10  # in a bit of the intensity that the chip ignores
 
 # The chip wants segment a in bit 6 and g in bit 0.
 _REGISTER = [int(f"{cell & ~POINT:07b}"[::-1], 2) | cell & POINT for cell in range(256)]
@@ -25,11 +29,19 @@ class Max7219Pins(Table):
     cs: Pin
 
 
-class Max7219(DigitChip):
+class Max7219(DigitChip, Expander):
     kind = "max7219"
+    roles = frozenset({Role.OUTPUT})
 
     pins: Max7219Pins
-    chain: int = Field(1, ge=1, le=16)
+    chain: int = Field(1, ge=1, le=16, description="How many modules are chained.")
+    lamp_brightness: float = Field(
+        0.5, ge=0, le=1, description="Of single LEDs, on a module that has no digits."
+    )
+
+    @property
+    def pin_count(self) -> int:
+        return _LAMPS * self.chain
 
     @property
     def digit_count(self) -> int:
@@ -50,19 +62,30 @@ class Max7219(DigitChip):
             cost=Cost(write=150 + 80 * self.chain),
         )
 
-    def digit_painter(self, address: int, field: Digits) -> Painter:
-        places = [divmod(field.offset + digit, _DIGITS) for digit in reversed(range(field.width))]
-        registers = [address + module * _MODULE_BYTES + digit for module, digit in places]
-        intensities = {address + module * _MODULE_BYTES + _DIGITS for module, _ in places}
+    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+        module, register = divmod(digit, _DIGITS)
+        memory[module * _MODULE_BYTES + register] = _REGISTER[seven_segments(character, mark)]
+
+    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
+        memory[digit // _DIGITS * _MODULE_BYTES + _DIGITS] = _SET_BY_DIGITS | round(brightness * 15)
+
+    def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
+        if not isinstance(user, Led) or user.invert:
+            return f"`{self.name}` can only light LEDs, and without `invert`. Use another pin"
+        digit = pin.number // 8
+        for field in (part for part in parts if isinstance(part, Digits)):
+            if field.chip == self.name and 0 <= digit - field.offset < field.width:
+                return f"this is a segment of digit {digit}, which `{field.name}` has. Move one"
+        return None
+
+    def lamp_painter(self, address: int, lamp: Led) -> Painter:
+        module = lamp.pin.number // _LAMPS
+        paint_bit = super().lamp_painter(address + module * (_MODULE_BYTES - _DIGITS), lamp)
+        intensity = address + module * _MODULE_BYTES + _DIGITS
 
         def paint(memory: bytearray, look: Look) -> None:
-            brightness = field.brightness if look.brightness is None else look.brightness
-            # The chip's lowest intensity still glows, so darkness takes blank digits.
-            text = "" if brightness == 0 else None if look.value is None else str(look.value)
-            for register, cell in zip(registers, seven_segments(text, field.width), strict=True):
-                memory[register] = _REGISTER[cell]
-            if brightness:
-                for register in intensities:
-                    memory[register] = round(brightness * 15)
+            paint_bit(memory, look)
+            if not memory[intensity] & _SET_BY_DIGITS:
+                memory[intensity] = round(self.lamp_brightness * 15)
 
         return paint

@@ -26,18 +26,16 @@ NO_DATA_MARK = "-"
 OVERFLOW_MARK = "E"
 
 
-def fit(text: str | None, width: int) -> list[tuple[str, bool]]:
-    """Right-align text as (character, point) cells. What is too wide is never cut: the last
+def fit(text: str | None, width: int) -> list[tuple[str, str]]:
+    """Right-align text as (character, point or colon) cells. What is too wide is never cut: the last
     digits of a number would pass for the number."""
     if text is None:
-        return [(NO_DATA_MARK, False)] * width
-    cells = [(character or " ", bool(point)) for character, point in _CELL.findall(text)]
+        return [(NO_DATA_MARK, "")] * width
+    cells = [(character or " ", point) for character, point in _CELL.findall(text)]
     if len(cells) > width:
-        return [(OVERFLOW_MARK, False)] * width
-    return [(" ", False)] * (width - len(cells)) + cells
+        return [(OVERFLOW_MARK, "")] * width
+    return [(" ", "")] * (width - len(cells)) + cells
 
 
-def seven_segments(text: str | None, width: int) -> list[int]:
-    return [
-        _CELLS.get(character, _PLACEHOLDER) | POINT * point for character, point in fit(text, width)
-    ]
+def seven_segments(character: str, mark: str) -> int:
+    return _CELLS.get(character, _PLACEHOLDER) | POINT * bool(mark)

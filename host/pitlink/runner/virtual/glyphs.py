@@ -1,4 +1,4 @@
-"""How a person reads seven segments."""
+"""How a person reads seven or fourteen segments."""
 
 # Bit 0 is segment a, and bit 6 is g. Where a digit and a letter look alike, the digit is read.
 _READINGS = {
@@ -13,3 +13,20 @@ _READINGS = {
 def read_segments(segments: int) -> str:
     """The character, or "?" for a shape that is none, and then "." if bit 7 is lit."""
     return _READINGS.get(segments & 0x7F, "?") + ("." if segments & 0x80 else "")
+
+
+# Bits 0 to 5 are the rim, 6 and 7 the middle bar, 8 to 10 the upper spokes and 11 to 13 the lower.
+_STARBURSTS = {
+    0x0000: " ", 0x0C3F: "0", 0x0006: "1", 0x00DB: "2", 0x008F: "3", 0x00E6: "4", 0x2069: "5",
+    0x00FD: "6", 0x0007: "7", 0x00FF: "8", 0x00EF: "9", 0x00F7: "A", 0x128F: "B", 0x0039: "C",
+    0x120F: "D", 0x00F9: "E", 0x0071: "F", 0x00BD: "G", 0x00F6: "H", 0x1209: "I", 0x001E: "J",
+    0x2470: "K", 0x0038: "L", 0x0536: "M", 0x2136: "N", 0x003F: "O", 0x00F3: "P", 0x203F: "Q",
+    0x20F3: "R", 0x00ED: "S", 0x1201: "T", 0x003E: "U", 0x0C30: "V", 0x2836: "W", 0x2D00: "X",
+    0x1500: "Y", 0x0C09: "Z", 0x00C0: "-", 0x12C0: "+", 0x0008: "_", 0x00C8: "=", 0x0C00: "/",
+    0x2100: "\\", 0x3FC0: "*", 0x2400: "<", 0x0900: ">", 0x00E3: "°",
+}  # fmt: skip
+
+
+def read_starburst(segments: int) -> str:
+    """The same for fourteen segments, whose point is bit 14."""
+    return _STARBURSTS.get(segments & 0x3FFF, "?") + ("." if segments & 0x4000 else "")

@@ -48,6 +48,12 @@ class Model(Shifter):
     def cells(self) -> list[str]:
         return [self._cell(registers, digit) for registers in self._modules for digit in range(8)]
 
+    def lamp(self, pin: int) -> bool:
+        """Whether the LED between a digit's line and a segment's line is lit."""
+        registers, digit = self._modules[pin // 64], pin // 8 % 8
+        is_scanned = registers[_RUNNING] & 1 and digit <= registers[_SCAN_LIMIT] & 7
+        return bool(registers[_TEST] & 1 or (is_scanned and registers[1 + digit] >> pin % 8 & 1))
+
     def _cell(self, registers: bytearray, digit: int) -> str:
         if registers[_TEST] & 1:
             return "8."

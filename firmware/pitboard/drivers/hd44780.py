@@ -1,0 +1,81 @@
+"""An HD44780 behind a PCF8574. Parameter: columns.
+
+Memory: the backlight, then the characters row by row, each less 0x20."""
+
+from pitboard.i2c import I2cDriver
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# The backpack's pins. P4 to P7 carry a nibble.
+_DATA = 1
+_ENABLE = 4
+_LIGHT = 8
+
+_SET_ADDRESS = 0x80
+_DISPLAY_OFF = 0x08
+# Three nibbles bring it to 8 bits from any state, and the fourth to 4. Each with its wait.
+_WAKE = ((0x30, 4500), (0x30, 150), (0x30, 150), (0x20, 150))
+# Two lines, off, clear, left to right, on.
+_SETTINGS = ((0x28, 100), (_DISPLAY_OFF, 100), (0x01, 2500), (0x06, 100), (0x0C, 100))
+
+
+class Device(I2cDriver):
+    def attach_chip(self, *params: int) -> None:
+        (self._columns,) = params
+        self._port = bytearray(1)
+        self._both = bytearray(10)  # an address and a character
+        self._last = memoryview(self._both)[5:]
+        self._light = 0
+        self._cursor = -1
+
+    def setup(self) -> "Iterator[int]":
+        self._light = 0
+        self._rest()
+        yield 50_000  # from now, since it has only just been seen to have power
+        for nibble, wait in _WAKE:
+            self._encode(5, nibble, 0)
+            self.send(self._last[:3])
+            yield wait
+        for command, wait in _SETTINGS:
+            self._encode(5, command, 0)
+            self.send(self._last)
+            yield wait
+        self._cursor = -1
+
+    def write(self, offset: int) -> int:
+        self.receive(self._port)
+        if self._port[0] & _ENABLE:  # only power-on leaves it high
+            raise OSError("it has lost power")
+        if offset == 0:
+            self._light = _LIGHT if self.memory[0] else 0
+            self._rest()
+            return 1
+        row = (offset - 1) // self._columns
+        # Rows 2 and 3 are the ends of rows 0 and 1.
+        address = (row & 1) * 0x40 + (row >> 1) * self._columns + (offset - 1) % self._columns
+        self._encode(0, _SET_ADDRESS | address, 0)
+        self._encode(5, self.memory[offset] + 0x20 & 0xFF, _DATA)
+        self.send(self._last if address == self._cursor else self._both)
+        self._cursor = address + 1
+        return 1
+
+    def stop(self) -> None:
+        self._light = 0
+        if self.is_up:
+            self._encode(5, _DISPLAY_OFF, 0)
+            self.send(self._last)
+        self._rest()
+
+    def _rest(self) -> None:
+        self._port[0] = self._light
+        self.send(self._port)
+
+    def _encode(self, at: int, byte: int, register: int) -> None:
+        """The register is chosen before E rises, and each nibble is taken as E falls."""
+        steps, lines = self._both, register | self._light
+        steps[at] = steps[at + 2] = byte & 0xF0 | lines
+        steps[at + 1] = steps[at] | _ENABLE
+        steps[at + 4] = byte << 4 & 0xF0 | lines
+        steps[at + 3] = steps[at + 4] | _ENABLE

@@ -1,0 +1,46 @@
+"""HT16K33: digits of seven or fourteen segments on I2C, wired as on Adafruit's backpacks."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pitlink.parts.digits import DigitChip
+from pitlink.parts.i2c import I2cChip
+from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.segments import seven_segments
+from pitlink.parts.starburst import fourteen_segments
+
+_BRIGHTNESS = 16  # after the display's RAM
+_COLON_COMMON = 2
+_COLON = 0x02
+
+
+class Ht16k33(I2cChip, DigitChip):
+    kind = "ht16k33"
+    addresses = range(0x70, 0x78)
+
+    address: int = 0x70
+    segments: Literal[7, 14] = 7
+    digits: Literal[4, 6, 8] = Field(4, description="Four of seven segments have a colon too.")
+
+    @property
+    def digit_count(self) -> int:
+        return self.digits
+
+    def attach(self, layout: Layout) -> None:
+        cost = Cost(write=3 * self.transfer_us(layout, 1))
+        size = _BRIGHTNESS + 1
+        layout.add("ht16k33", self.bus_params(layout), label=self.name, size=size, cost=cost)
+
+    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+        common = self.digits - 1 - digit
+        if (self.segments, self.digits) == (7, 4):
+            if common == _COLON_COMMON - 1:
+                memory[2 * _COLON_COMMON] = _COLON * (mark == ":")
+                mark = mark.strip(":")
+            common += common >= _COLON_COMMON
+        shape = seven_segments if self.segments == 7 else fourteen_segments
+        memory[2 * common : 2 * common + 2] = shape(character, mark).to_bytes(2, "little")
+
+    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
+        memory[_BRIGHTNESS] = round(brightness * 15)

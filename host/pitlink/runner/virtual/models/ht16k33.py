@@ -1,0 +1,48 @@
+"""HT16K33, with its digits wired as on Adafruit's backpacks."""
+
+from ..glyphs import read_segments, read_starburst
+from ..i2c import Target
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Model(Target):
+    start_up_us = 1000
+
+    def reset(self) -> None:
+        self._ram = bytearray(self.world.random(256) for _ in range(16))
+        self._settings = {0x20: 0, 0x80: 0, 0xE0: 15}  # oscillator, display and dimming
+        self._pointer: int | None = None
+
+    def begin(self, reading: bool) -> None:
+        self._pointer = None
+
+    def write(self, byte: int) -> None:
+        if not self.ready_for("a byte"):
+            return
+        before = (bytes(self._ram), dict(self._settings))
+        if self._pointer is not None:
+            self._ram[self._pointer] = byte
+            self._pointer = (self._pointer + 1) % 16
+        elif byte < 16:
+            self._pointer = byte
+        else:
+            self._settings[byte & 0xF0] = byte & 15
+        if before != (bytes(self._ram), self._settings):
+            self.changed()
+
+    def cells(self) -> list[str]:
+        is_on = self._settings[0x20] & self._settings[0x80] & 1
+        words = [(self._ram[at] | self._ram[at + 1] << 8) * is_on for at in range(0, 16, 2)]
+        if self.spec["segments"] == 14:
+            cells = [read_starburst(word) for word in words]
+        else:
+            cells = [read_segments(word & 0xFF) for word in words]
+            if self.spec["digits"] == 4:
+                cells[1:3] = [cells[1] + (":" if words[2] & 2 else "")]
+        return cells[: self.spec["digits"]][::-1]
+
+    def show(self) -> "dict[str, Any]":
+        return {"text": "".join(reversed(self.cells())), "intensity": [self._settings[0xE0]]}
