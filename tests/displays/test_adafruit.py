@@ -1,6 +1,9 @@
 """Adafruit's drivers and ours must bring each model to the same visible state."""
 
-import neopixel
+import runpy
+import sys
+from types import SimpleNamespace
+
 import pytest
 from adafruit_character_lcd.character_lcd import Character_LCD_Mono
 from adafruit_ht16k33.segments import Seg7x4, Seg14x4
@@ -49,11 +52,13 @@ def test_ssd1306(tmp_path, height):
 def test_ws2812_colour_order(tmp_path, monkeypatch):
     with running(tmp_path, DISPLAYS["strip"]) as rig, oracle(rig.board.board) as bench:
         pin = bench.machine.Pin(4, bench.machine.Pin.OUT)
-        timing = (400, 850, 800, 450)  # Blinka has no waveform of its own for this machine
-        monkeypatch.setattr(
-            neopixel,
-            "neopixel_write",
-            lambda _, data: bench.machine.bitstream(pin, 0, timing, data),
+        # Blinka has no waveform for this machine, so only the bytes are Adafruit's.
+        wire = SimpleNamespace(
+            neopixel_write=lambda _, data: bench.machine.bitstream(
+                pin, 0, (400, 850, 800, 450), data
+            )
         )
-        neopixel.NeoPixel(type("Pin", (), {"id": 4}), 8)[2] = 0xFF7000
+        monkeypatch.setitem(sys.modules, "neopixel_write", wire)
+        monkeypatch.setitem(sys.modules, "board", SimpleNamespace())
+        runpy.run_module("neopixel")["NeoPixel"](SimpleNamespace(id=4), 8)[2] = 0xFF7000
         assert bench.read("it") == show(rig, "it", 1.0) == "#ff7000"

@@ -27,7 +27,7 @@ OVERFLOW_MARK = "E"
 
 
 def fit(text: str | None, width: int) -> list[tuple[str, str]]:
-    """Right-align text as (character, point or colon) cells. What is too wide is never cut: the last
+    """Right-align text as (character, mark) cells. What is too wide is never cut: the last
     digits of a number would pass for the number."""
     if text is None:
         return [(NO_DATA_MARK, "")] * width

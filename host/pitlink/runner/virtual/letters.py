@@ -13,8 +13,9 @@ W hhhllrh  X hha4ahh  Y hha4444  Z v1248gv  [ e88888e  \ gg84211  ] e22222e  ^ 4
 i 40c444e  j 20622ic  k ggiksih  l c444446  m 00qllll  n 00uhhhh  o 00ehhhe  p 0uhhugg  q 0fhhf11
 r 00mpggg  s 00fge1u  t 88u8886  u 00hhhhf  v 00hhaa4  w 00hhlla  x 00ha4ah  y 0hhhf1e  z 00v248v
 { 644o446  | 4444444  } c44344c  ~ 008l200  ° ciic000
-""".split()
-_LETTERS = {_DRAWINGS[at + 1]: _DRAWINGS[at] for at in range(0, len(_DRAWINGS), 2)}
+"""
+_WORDS = _DRAWINGS.split()
+_LETTERS = {_WORDS[at + 1]: _WORDS[at] for at in range(0, len(_WORDS), 2)}
 _LETTERS["0000000"] = " "
 UNREADABLE = "\ufffd"
 
