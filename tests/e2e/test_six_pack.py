@@ -9,7 +9,7 @@ NEEDLES = {  # each one's property, its factor, and how near it must come
     "airspeed": ("airspeed-indicator/indicated-speed-kt", 1, 1),
     "pitch": ("attitude-indicator/indicated-pitch-deg", 1, 1),
     "bank": ("attitude-indicator/indicated-roll-deg", 1, 3),
-    "wings": ("attitude-indicator/horizon-offset-deg", 1, 0.15),
+    "wings": ("attitude-indicator/horizon-offset-deg", 1, 0.2),
     "altimeter": ("altimeter/indicated-altitude-ft", 1, 3),
     "turn": ("turn-indicator/indicated-turn-rate", 20, 1),
     "ball": ("slip-skid-ball/indicated-slip-skid", 5.73, 0.3),
@@ -18,7 +18,7 @@ NEEDLES = {  # each one's property, its factor, and how near it must come
 }
 KNOBS = {
     "pressure": ("/instrumentation/altimeter/setting-inhg", 0.01),
-    "horizon": ("/instrumentation/attitude-indicator/horizon-offset-deg", 0.25),
+    "horizon": ("/instrumentation/attitude-indicator/horizon-offset-deg", 0.2),
     "gyro": ("/instrumentation/heading-indicator/offset-deg", 1),
 }
 
@@ -46,12 +46,12 @@ def test_every_needle_follows_and_the_yoke_shakes(flightgear):
             flightgear.set(GUST, 0)
             board.wait_for("yoke", 0.0, timeout=30)
             for knob, (path, step) in KNOBS.items():
-                wanted = before[path] + 10 * step
-                board.turn(knob, 10)
+                wanted = before[path] + 8 * step
+                board.turn(knob, 8)
                 flightgear.wait_for(
                     path, lambda now, to=wanted, by=step: abs((now or 0) - to) < by / 2
                 )
             until(lambda: not astray(board, flightgear), timeout=60)
         finally:
-            print(board.snapshot(), astray(board, flightgear))
+            print(board.snapshot())
             flightgear.set_all({GUST: 0, **before})

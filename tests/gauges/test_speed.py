@@ -51,6 +51,10 @@ def test_needles_keep_their_pace_on_a_busy_board(build):
     tables += 'knob.k.pins = ["c0.0", "c0.1"]\n'
     tables += 'digits.d = { chip = "max7219", pins = { din = 23, clk = 18, cs = 19 }, '
     tables += "chain = 8, width = 64 }\n"
+    screens = {"one": ("hd44780", 0x26), "two": ("hd44780", 0x27), "oled": ("ssd1306", 0x3C)}
+    for name, (chip, address) in screens.items():
+        tables += f'text.{name} = {{ chip = "{chip}", address = {address}, width = 16, '
+        tables += "pins = { sda = 32, scl = 33 } }\n"
     motors = {"a": [4, 13], "b": [14, 16], "c": [17, 25], "e": [26, 27]}
     for n, (name, pins) in enumerate(motors.items()):
         tables += f'stepper.{name} = {{ motor = "step-dir", pins = {pins}, range = [0, 600], '
@@ -61,7 +65,9 @@ def test_needles_keep_their_pace_on_a_busy_board(build):
     chance = random.Random(2)
     began = rig.board.now + 300_000
     for _ in range(26):
-        rig.show(d=str(chance.getrandbits(200)), **{f"l{n}": chance.random() for n in range(16)})
+        texts = {name: str(chance.getrandbits(50)) for name in screens}
+        levels = {f"l{n}": chance.random() for n in range(16)}
+        rig.show(d=str(chance.getrandbits(200)), **texts, **levels)
         rig.run(50)
     promised = estimate(rig.layout, 0).needle_rates
     for name in motors:

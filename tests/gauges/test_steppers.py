@@ -31,11 +31,12 @@ def home(rig):
     ("tables", "step"),
     [
         (X27, 1),
+        (X27 + "speed = 1200", 1),
         (BYJ + "reverse = true", 2),
         (STEP_DIR, 5.4),
         (STEP_DIR + f'sensor = "left.3"\nsensor_invert = true\nreverse = true\n{EXPANDER}', 5.4),
     ],
-    ids=["x27", "28byj-48", "step-dir", "sensor"],
+    ids=["x27", "fast", "28byj-48", "step-dir", "sensor"],
 )
 def test_it_homes_and_loses_no_step_in_wild_flight(build, tables, step):
     rig = homed(build, tables)
@@ -60,15 +61,16 @@ def test_too_much_loses_steps(build, tables):
     assert settle(rig, "it") < 795
 
 
-def test_swapped_coils_lose_steps_and_homing_mends_it(build):
-    rig = homed(build, BYJ)
-    rig.board.swap(17, 18)
+@pytest.mark.parametrize("tables", [X27, BYJ], ids=["x27", "28byj-48"])
+def test_swapped_coils_lose_steps_and_homing_mends_it(build, tables):
+    rig = homed(build, tables)
+    rig.board.swap(16, 17)
     rig.show(it=400)
     rig.run(1500)
     rig.board.mend()
     assert abs(settle(rig, "it") - 400) > 100
     home(rig)
-    rig.run(3500)
+    rig.run(5500)
     assert settle(rig, "it") == 400
 
 

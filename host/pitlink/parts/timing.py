@@ -36,7 +36,7 @@ class Timing:
             text += f", and `{name}` follows {self.knob_rates[name]} detents a second"
         if self.needle_rates:
             name = min(self.needle_rates, key=self.needle_rates.__getitem__)
-            text += f", and `{name}` makes up to {self.needle_rates[name]} steps a second"
+            text += f", and `{name}` makes about {self.needle_rates[name]} steps a second"
         return text
 
 
