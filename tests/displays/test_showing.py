@@ -39,10 +39,29 @@ def test_it_shows_recovers_and_falls_idle(tmp_path, display):
         assert rig.board.read("it") == readings[None]
 
 
-@pytest.mark.parametrize("display", ["tm6", "ht14", "strip"])
+@pytest.mark.parametrize("display", ["tm6", "ht14", "medium", "large"])
 def test_power_on_noise_is_never_lit(tmp_path, display):
     with running(tmp_path, DISPLAYS[display]) as rig:
-        assert {seen for _, seen in rig.board.history("it")} <= {"", READINGS[display][None]}
+        assert {seen for _, seen in rig.board.history("it")} - {""} == {READINGS[display][None]}
+
+
+@pytest.mark.parametrize("display", DISPLAYS)
+def test_no_write_outlasts_its_declared_cost(tmp_path, monkeypatch, display):
+    with running(tmp_path, DISPLAYS[display]) as rig:
+        (device,) = [device for device in rig.layout.devices if device.label == "it"]
+        driver = rig.board.modules[f"pitboard.drivers.{device.driver}"].Device
+        write, durations = driver.write, []
+
+        def timed(self, offset):
+            began = rig.board.now
+            done = write(self, offset)
+            durations.append(rig.board.now - began)
+            return done
+
+        monkeypatch.setattr(driver, "write", timed)
+        for value in READINGS[display]:
+            show(rig, "it", value, 0.9)
+    assert device.cost.write / 3 < max(durations) <= device.cost.write < 1500
 
 
 def test_a_large_one_has_the_expected_pixels_and_nothing_else_is_lit(tmp_path):

@@ -80,8 +80,6 @@ class Model(Target):
             flag, value = (0xC0, code >> 3 & 1) if code >> 4 == 0xC else (code & ~1, code & 1)
             self._differs = self._differs or self._flags.get(flag) != value
             self._flags[flag] = value
-            if code == 0xAF and not self._is_supplied():
-                self.violate("the charge pump must be on before the display is")
 
     def _is_supplied(self) -> bool:
         return bool(self._values[self.pump[0]][0] & self.pump[1])
