@@ -30,7 +30,7 @@ def test_ht16k33(tmp_path, display, driver, texts):
 def test_hd44780(tmp_path):
     with running(tmp_path, DISPLAYS["lcd"]) as rig, oracle(rig.board.board) as bench:
         # Their driver skips the 4.1 ms wait after the first nibble, so a slow bus supplies it.
-        backpack = PCF8574(bench.i2c(21, 22, 40_000), 0x27)
+        backpack = PCF8574(bench.i2c(21, 22, 25_000), 0x27)
         backpack.write_gpio(0)
         theirs = Character_LCD_Mono(*map(backpack.get_pin, (0, 2, 4, 5, 6, 7)), 20, 4)
         theirs.message = "\n\n\nCOM 118.025"
