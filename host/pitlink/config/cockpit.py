@@ -81,13 +81,15 @@ class _SharedNames:
         return None
 
 
-def load_boards(paths: Iterable[Path], dialects: Mapping[str, Dialect]) -> list[Board]:
+def load_boards(
+    paths: Iterable[Path], dialects: Mapping[str, Dialect], drafts: Mapping[Path, str] | None = None
+) -> list[Board]:
     """Raises ConfigError with the faults of all files."""
     faults: list[Fault] = []
     sources: list[Source] = []
     for path in board_paths(paths):
         try:
-            sources.append(Source(path))
+            sources.append(Source(path, drafts))
         except ConfigError as error:
             faults += error.faults
     included = {file.path.resolve() for source in sources for file in source.files[:-1]}

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -63,12 +64,12 @@ def _not_toml(path: Path, text: str, error: str) -> ConfigError:
     return _refuse(path, line, f"this is not valid TOML: {error}{hint}")
 
 
-def _read(path: Path) -> File:
+def _read(path: Path, draft: str | None) -> File:
     too_deep = _refuse(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
     try:
         if path.stat().st_size > MAX_BYTES or not path.is_file():
             raise _refuse(path, 1, f"a board file is a plain file of at most {MAX_BYTES:,} bytes")
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        text = unicodedata.normalize("NFC", draft or path.read_text(encoding="utf-8-sig"))
         table = tomllib.loads(text)
     except OSError as error:
         raise _refuse(path, 1, f"cannot read this file: {error.strerror}") from None
@@ -91,7 +92,9 @@ def _merge(base: Any, over: Any, depth: int) -> Any:
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, drafts: Mapping[Path, str] | None = None) -> None:
+        """`drafts` are read in place of the files at these resolved paths."""
+        self._drafts = drafts or {}
         self.files: list[File] = []
         """Each file after those that it includes, so that the later one wins."""
         self._gather(path, ())
@@ -102,7 +105,7 @@ class Source:
         self.table.pop("include", None)
 
     def _gather(self, path: Path, including: tuple[Path, ...]) -> None:
-        file = _read(path)
+        file = _read(path, self._drafts.get(path.resolve()))
         including += (path.resolve(),)
         names = file.table.get("include", [])
         for name in names if isinstance(names, list) else [names]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pitlink.parts.base import Key
 
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r'''\#[^\n]* | """(?:\\.|[^\\])*?"{3,5} | "(?:\\.|[^"\\])*"'''
     r"""| '{3}.*?'{3,5} | '[^']*' | [][{}=,\n] | [^][{}=,\n"'\#]+""",
     re.X | re.S,
@@ -16,14 +16,14 @@ _TOKEN = re.compile(
 
 def _tokens(text: str) -> Iterator[tuple[str, int]]:
     line = 1
-    for found in _TOKEN.finditer(text):
+    for found in TOKEN.finditer(text):
         token = found[0]
         if token == "\n" or (token.strip() and token[0] != "#"):
             yield token, line
         line += token.count("\n")
 
 
-def _key_parts(written: str) -> Key:
+def key_parts(written: str) -> Key:
     if '"' not in written and "'" not in written:
         return tuple(part.strip() for part in written.split("."))
     parts: list[str] = []
@@ -55,7 +55,7 @@ class _Indexer:
 
     def _header(self, line: int) -> Key:
         written = self._until("]")
-        parts, key = _key_parts(written.removeprefix("[")), Key()
+        parts, key = key_parts(written.removeprefix("[")), Key()
         for depth, part in enumerate(parts, 1):
             key += (part,)
             if written[0] == "[" and depth == len(parts):
@@ -66,7 +66,7 @@ class _Indexer:
         return key
 
     def _pair(self, table: Key, first: str, line: int) -> str:
-        key = table + _key_parts(first + self._until("="))
+        key = table + key_parts(first + self._until("="))
         self._note(key, line)
         return self._value(key, next(self._tokens)[0])
 
