@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from pitlink.contract.board import Look
-from pitlink.parts.base import Chip, Part
+from pitlink.parts.base import Chip, Part, Part
 from pitlink.parts.layout import Cost, Layout, Painter
-from pitlink.parts.pins import PinRef, Role
+from pitlink.parts.pins import PinRef, PinUse, Role
 
 if TYPE_CHECKING:
     from pitlink.parts.led import Led
@@ -18,6 +18,14 @@ class Expander(Chip):
 
     def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
         """Why a part cannot have a pin, although the role suits it."""
+        return None
+
+    def objection(self, part: Part, use: PinUse) -> str | None:
+        """Why this part cannot have one of its pins, though the role is among its `roles`."""
+        return None
+
+    def caution(self, use: PinUse) -> str | None:
+        """Why this use of one of its pins may not work."""
         return None
 
     def first_pin(self, layout: Layout) -> int:

@@ -62,3 +62,5 @@ class PinUse:
     """Parts that name the same line of a bus, such as "clk", may share the pin."""
     urgent: bool = False
     """It must be sampled between all slices of work, as a knob's is."""
+    pulled_up: bool = False
+    """Something outside the board keeps it from floating."""

@@ -1,15 +1,11 @@
-"""A potentiometer between the supply and ground."""
+"""A potentiometer between the supply and ground, whose stops are where its calibration says."""
 
-from ..fakes.analog import BOTTOM_VOLTS, TOP_VOLTS
 from ..model import Input
-from ..nets import SUPPLY_VOLTS
+from ..sensing import FOLLOWED_US, volts_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..clock import Script
-
-# The firmware's filter is still following the wiper for a while after it stops.
-_FOLLOWED_US = 500_000
 
 
 class Model(Input):
@@ -20,17 +16,16 @@ class Model(Input):
     def move(self, value: float, bounce_us: int) -> "Script":
         self._place(value)
         self.changed()
-        self.world.clock.stir(_FOLLOWED_US)
+        self.world.clock.stir(FOLLOWED_US)
         yield 0
 
     def _place(self, position: float) -> None:
         self._position = position
         travel = 1 - position if self.spec["invert"] else position
-        if 0 < travel < 1 and self.spec["pin"].startswith("GPIO"):
-            # Positions count within what the ESP32's converter can see. The stops lie beyond it.
-            self._wiper.source = BOTTOM_VOLTS + travel * (TOP_VOLTS - BOTTOM_VOLTS)
-        else:
-            self._wiper.source = travel * SUPPLY_VOLTS
+        low, high = self.spec["raw_min"], self.spec["raw_max"]
+        middle = self.spec["raw_centre"] or (low + high) / 2
+        stop = low if travel < 0.5 else high
+        self._wiper.source = volts_for(self, middle + (stop - middle) * abs(2 * travel - 1))
 
     def show(self) -> float:
         return self._position

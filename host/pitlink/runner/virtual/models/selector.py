@@ -1,6 +1,8 @@
 """A break-before-make switch. A sprung position is held until another is set."""
 
 from ..model import Input
+from ..nets import SUPPLY_VOLTS
+from ..sensing import FOLLOWED_US, contact, volts_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,29 +10,53 @@ if TYPE_CHECKING:
     from ..nets import Terminal
 
 _GAP_US = 15_000
+_SKEW_US = 2000
 
 
 class Model(Input):
     def setup(self) -> None:
         self._position = 0
-        self._contacts: list[Terminal | None] = list(map(self.world.terminal, self.spec["pins"]))
-        if self.spec["centre_off"]:
-            self._contacts.insert(1, None)
-        self.world.terminal(self.spec["pins"][0]).close(True)
+        self._contacts = [contact(self, pin) for pin in self.spec["pins"]]
+        for terminal in self._closed_at(0):
+            terminal.close(True)
+        if self.spec["pin"]:
+            self._tap(0)
 
     def move(self, value: int, bounce_us: int) -> "Script":
-        leaving, reaching = self._contacts[self._position], self._contacts[value]
-        if leaving is reaching:
+        if value == self._position:
             return
+        leaving, reaching = self._closed_at(self._position), self._closed_at(value)
         self._position = value
         self.changed()
-        if leaving:
-            yield from self.throw(leaving, False, bounce_us)
+        if self.spec["pin"]:
+            self._tap(value)
+            self.world.clock.stir(FOLLOWED_US)
+            yield 10 * _GAP_US
+        # The contacts of a coded switch never move together, so it passes through other codes.
+        for terminal in leaving:
+            if terminal not in reaching:
+                yield from self.throw(terminal, False, bounce_us)
         yield _GAP_US
-        if reaching:
-            yield from self.throw(reaching, True, bounce_us)
+        for terminal in reaching:
+            yield from self.throw(terminal, True, bounce_us)
+            if self.spec["code"]:
+                yield _SKEW_US
+        if self.spec["code"] or not reaching:
+            yield 4 * _GAP_US  # a hand that stops at a place stays longer than one that passes
+
+    def _closed_at(self, position: int) -> "list[Terminal]":
+        if self.spec["code"]:
+            bits = position ^ position >> 1 if self.spec["code"] == "gray" else position
         else:
-            yield 4 * _GAP_US  # a hand that stops at the centre stays longer than one that passes
+            bits = (1, 0, 2)[position] if self.spec["centre_off"] else 1 << position
+        return [terminal for bit, terminal in enumerate(self._contacts) if bits >> bit & 1]
+
+    def _tap(self, position: int) -> None:
+        if self.spec["levels"]:
+            volts = volts_for(self, self.spec["levels"][position])
+        else:
+            volts = SUPPLY_VOLTS * position / (self.spec["positions"] - 1)
+        self.world.wire(self.spec["pin"]).source = volts
 
     def show(self) -> int:
         return self._position

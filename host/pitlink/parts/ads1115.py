@@ -1,0 +1,29 @@
+"""ADS1115: four quiet, linear analog inputs on I2C. A0 to A3 are pins 0 to 3."""
+
+from pitlink.parts.expander import Expander
+from pitlink.parts.i2c import I2cChip
+from pitlink.parts.layout import Layout
+from pitlink.parts.pins import Role
+
+_FILTER_US = 100
+
+
+class Ads1115(I2cChip, Expander):
+    kind = "ads1115"
+    addresses = range(0x48, 0x4C)
+    roles = frozenset({Role.ANALOG})
+
+    address: int = 0x48
+
+    @property
+    def pin_count(self) -> int:
+        return 4
+
+    def attach(self, layout: Layout) -> None:
+        busy = self.transfer_us(layout, 4) + self.transfer_us(layout, 3) + _FILTER_US
+        layout.add(
+            "ads1115",
+            (*self.bus_params(layout), self.first_pin(layout)),
+            label=self.name,
+            cost=self.read_cost(layout, busy),
+        )

@@ -1,0 +1,57 @@
+"""A key matrix. Its pins are its crossings, numbered along each row in turn."""
+
+from collections.abc import Iterator, Mapping
+
+from pydantic import Field
+
+from pitlink.parts.base import Chip, Key, Part, Table
+from pitlink.parts.expander import Expander
+from pitlink.parts.layout import Layout
+from pitlink.parts.pins import Pin, PinUse, Role
+
+_MOST_KEYS = 64  # as many as one slice can read
+_ROW_US = 60
+_KEY_US = 12
+
+
+class MatrixPins(Table):
+    rows: tuple[Pin, ...] = Field(min_length=1, max_length=16, description="Pulled low in turn.")
+    columns: tuple[Pin, ...] = Field(min_length=1, max_length=16, description="Read, pulled up.")
+
+
+class Matrix(Expander):
+    kind = "matrix"
+    roles = frozenset({Role.CONTACT})
+
+    pins: MatrixPins
+    diodes: bool = Field(False, description="Each key has a diode, with its cathode to the row.")
+    external_pullup: bool = Field(False, description="Each column has a resistor to 3.3 V.")
+
+    @property
+    def pin_count(self) -> int:
+        return len(self.pins.rows) * len(self.pins.columns)
+
+    def pin_uses(self) -> Iterator[PinUse]:
+        for index, pin in enumerate(self.pins.rows):
+            yield PinUse(pin, Role.OUTPUT, ("pins", "rows", index))
+        for index, pin in enumerate(self.pins.columns):
+            key = ("pins", "columns", index)
+            yield PinUse(pin, Role.CONTACT, key, pulled_up=self.external_pullup)
+
+    def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        if self.pin_count > _MOST_KEYS:
+            yield ("pins",), f"a matrix has at most {_MOST_KEYS} crossings. Split it in two"
+
+    def objection(self, part: Part, use: PinUse) -> str | None:
+        if use.urgent and not self.diodes:
+            return "a knob in a matrix would hide other keys. Fit diodes, and say `diodes = true`"
+        return None
+
+    def attach(self, layout: Layout) -> None:
+        rows = len(self.pins.rows)
+        layout.add(
+            "matrix",
+            (self.first_pin(layout), self.diodes, rows, *(u.pin.number for u in self.pin_uses())),
+            label=self.name,
+            cost=self.read_cost(layout, _ROW_US * rows + _KEY_US * self.pin_count),
+        )

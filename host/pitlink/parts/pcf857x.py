@@ -1,0 +1,58 @@
+"""PCF8574 and PCF8575: eight or sixteen pins on I2C, which sink current but only pull up weakly."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from pitlink.parts.base import Part
+from pitlink.parts.expander import Expander
+from pitlink.parts.i2c import I2cChip
+from pitlink.parts.layout import Layout
+from pitlink.parts.led import Led
+from pitlink.parts.pins import PinUse, Role
+
+
+class Pcf857x(I2cChip, Expander):
+    roles = frozenset({Role.CONTACT, Role.OUTPUT})
+    ports: ClassVar[int]
+
+    address: int = 0x20
+
+    @property
+    def pin_count(self) -> int:
+        return 8 * self.ports
+
+    def objection(self, part: Part, use: PinUse) -> str | None:
+        if isinstance(part, Led) and not part.invert:
+            return (
+                f"a {self.kind} can only sink a lamp's current. Wire the lamp from 3.3 V to "
+                "the pin, and add `invert = true`"
+            )
+        return None
+
+    def attach(self, layout: Layout) -> None:
+        outputs = self.mask(layout, Role.OUTPUT)
+        transfer = self.transfer_us(layout, self.ports)
+        layout.add(
+            "pcf857x",
+            (*self.bus_params(layout), self.first_pin(layout), self.ports, outputs),
+            label=self.name,
+            size=self.ports if outputs else 0,
+            cost=self.read_cost(layout, transfer, transfer),
+        )
+
+
+class Pcf8574(Pcf857x):
+    kind = "pcf8574"
+    addresses = (*range(0x20, 0x28), *range(0x38, 0x40))  # the second eight are the PCF8574A's
+    ports = 1
+
+    khz: int = Field(100, ge=10, le=400, description="Its clock. Only a PCA8574 takes over 100.")
+
+
+class Pcf8575(Pcf857x):
+    kind = "pcf8575"
+    addresses = range(0x20, 0x28)
+    ports = 2
+
+    khz: int = Field(400, ge=10, le=400, description="The fastest clock that its bus may run at.")

@@ -1,0 +1,80 @@
+"""Chains of 74HC165s (inputs) and 74HC595s (outputs). Pins 0 to 7 are A to H of the chip that is
+wired to the board, and each further chip has the next eight."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from pitlink.parts.base import Table
+from pitlink.parts.expander import Expander
+from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.pins import Pin, PinUse, Role
+
+
+class Chain(Expander):
+    chain: int = Field(1, ge=1, le=16, description="How many chips are in the chain.")
+
+    @property
+    def pin_count(self) -> int:
+        return 8 * self.chain
+
+
+class Hc165Pins(Table):
+    data: Pin = Field(description="QH of the nearest chip.")
+    clk: Pin
+    load: Pin = Field(description="SH/LD, also called PL.")
+
+
+class Hc165(Chain):
+    kind = "74hc165"
+    roles = frozenset({Role.CONTACT})
+
+    pins: Hc165Pins
+    ser_grounded: bool = Field(
+        True, description="The last chip's SER is at ground, which lets a broken chain be noticed."
+    )
+
+    def pin_uses(self) -> Iterator[PinUse]:
+        yield PinUse(self.pins.data, Role.CONTACT, ("pins", "data"), pulled_up=True)
+        # This clock rests high, so it cannot be the `clk` of other kinds of chip.
+        yield PinUse(self.pins.clk, Role.OUTPUT, ("pins", "clk"), bus_line="74hc165 clk")
+        yield PinUse(self.pins.load, Role.OUTPUT, ("pins", "load"), bus_line="74hc165 load")
+
+    def attach(self, layout: Layout) -> None:
+        pins = map(layout.number, (self.pins.data, self.pins.clk, self.pins.load))
+        layout.add(
+            "hc165",
+            (*pins, self.first_pin(layout), self.chain, self.ser_grounded),
+            label=self.name,
+            cost=self.read_cost(layout, 120 + 50 * self.chain),
+        )
+
+
+class Hc595Pins(Table):
+    din: Pin = Field(description="SER of the nearest chip.")
+    clk: Pin = Field(description="SRCLK, also called SHCP.")
+    latch: Pin = Field(description="RCLK, also called STCP.")
+    oe: Pin | None = Field(None, description="OE, pulled up. It keeps lamps dark at power-on.")
+
+
+class Hc595(Chain):
+    kind = "74hc595"
+    roles = frozenset({Role.OUTPUT})
+
+    pins: Hc595Pins
+
+    def pin_uses(self) -> Iterator[PinUse]:
+        yield PinUse(self.pins.din, Role.OUTPUT, ("pins", "din"), bus_line="din")
+        yield PinUse(self.pins.clk, Role.OUTPUT, ("pins", "clk"), bus_line="clk")
+        yield PinUse(self.pins.latch, Role.OUTPUT, ("pins", "latch"))
+        if self.pins.oe:
+            yield PinUse(self.pins.oe, Role.OUTPUT, ("pins", "oe"), pulled_up=True)
+
+    def attach(self, layout: Layout) -> None:
+        layout.add(
+            "hc595",
+            (self.first_pin(layout), *(use.pin.number for use in self.pin_uses())),
+            label=self.name,
+            size=self.chain,
+            cost=Cost(write=100 + 40 * self.chain),
+        )

@@ -1,0 +1,3 @@
+from tests.firmware.conftest import build, shared_home
+
+__all__ = ["build", "shared_home"]
