@@ -96,6 +96,11 @@ class Bridge:
         self.wiring.actuator.sync_asked = self.wiring.actuator.live
         self._step(None)
 
+    def refresh(self) -> None:
+        """Act on variables that were set from outside the wiring."""
+        if not self._stopping:
+            self._step(None)
+
     def tell(self, event: BridgeEvent) -> None:
         for listener in self.listeners:
             listener(event)

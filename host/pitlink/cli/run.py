@@ -29,11 +29,16 @@ def run(
     flightgear: FlightGear = None,
     devicelink: DeviceLink = None,
     xplane: XPlane = None,
+    share_with: Annotated[
+        str | None,
+        typer.Option(metavar="CALLSIGN", help="Keep shared state the same on this pilot's panel."),
+    ] = None,
 ) -> None:
     """Connect boards to whichever sim is running. With no sim named, try each on this PC."""
     from pitlink.bridge.daemon import Bridge
     from pitlink.cli.blinka import with_blinka_ports
     from pitlink.cli.serve import serve
+    from pitlink.cli.sharing import sharing_sides
     from pitlink.sims.bench import Bench
 
     if bench and (flightgear or devicelink or xplane):
@@ -42,4 +47,5 @@ def run(
     boards = load_or_exit(files)
     chosen = [Bench()] if bench else [sims.connect(name, *at) for name, at in addresses.items()]
     with with_blinka_ports(boards, port) as ports:
-        serve(Bridge(boards, chosen, ports, always_sync=sync), files)
+        bridge = Bridge(boards, chosen, ports, always_sync=sync)
+        serve(bridge, files, sharing_sides(bridge, share_with))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -93,6 +93,27 @@ class Described:
 SimEvent = SimState | Readings | Described | Notice
 
 
+class Correspondent(Protocol):
+    """What a carrier serves."""
+
+    def compose(self) -> str:
+        """The line of ASCII to send now."""
+
+    def hear(self, text: str) -> None:
+        """Each new line under the other pilot's callsign. Anyone may have written it."""
+
+    def report(self, trouble: str | None) -> None:
+        """About once a second: what stands in the way, with its remedy, if anything does."""
+
+
+class Carrier(ABC):
+    """Passes the newest line of text to and from one other pilot. It may lose any."""
+
+    @abstractmethod
+    async def run(self, correspondent: Correspondent) -> None:
+        """Until cancelled, and then take the line back."""
+
+
 class Sim(ABC):
     """A client for one sim. All calls come from the event loop, and only `run` waits."""
 
@@ -111,3 +132,7 @@ class Sim(ABC):
     @abstractmethod
     def send(self, actions: Sequence[Action]) -> None:
         """Send at once and in order. While the sim takes no input, actions are dropped."""
+
+    def carrier(self, callsign: str) -> Carrier | None:
+        """For a sim whose multiplayer can carry text."""
+        return None

@@ -106,8 +106,9 @@ class Wiring:
         for name, wired in self._harness.inputs[board].items():
             wired.position = self._positions.get(board, {}).get(name)
             self.values.put(wired.reading, wired.position)
-        for wired in self._harness.inputs[board].values():
-            wired.sync(own=True)
+        with self.variables.sparing_agreed():
+            for wired in self._harness.inputs[board].values():
+                wired.sync(own=True)
 
     def let_go(self, board: str | None = None) -> None:
         """Release what one board holds, or what all do."""

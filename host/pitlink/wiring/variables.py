@@ -1,6 +1,7 @@
 """The panel's own values: variables, timers and the states of machines."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
 
 from pitlink.config.state import Machine, State, Timer
 from pitlink.contract.actions import Value
@@ -16,6 +17,11 @@ class Variables:
         self._values = values
         self.declared: dict[str, State] = {}
         """By full name, as in `var.NAME`."""
+        self.touched: set[str] = set()
+        """What was set to something new, which a timer's ticking is not. Sharing clears it."""
+        self.agreed: Set[str] = frozenset()
+        """What another pilot holds too."""
+        self._spared: Set[str] = frozenset()
         self._zeros: dict[str, float] = {}
         """For each running timer, the time at which it stood at 0."""
         self._ticked_at = 0.0
@@ -34,9 +40,33 @@ class Variables:
             else:
                 self._values.put(name, it.states[0] if isinstance(it, Machine) else it.first)
 
+    @contextmanager
+    def sparing_agreed(self) -> Iterator[None]:
+        """Where a switch happens to stand must not undo what the other pilot has set."""
+        self._spared = self.agreed
+        try:
+            yield
+        finally:
+            self._spared = frozenset()
+
+    def get(self, name: str) -> Value:
+        value = self._values.latest[name]
+        assert value is not None
+        return value
+
     def set(self, name: str, value: Value, now: float) -> bool:
         """Whether the declaration allows the value. A number is kept within its range."""
         owner = name if name in self.declared else name.removesuffix(".running")
+        if owner in self._spared:
+            return True
+        self.tick(now)
+        before = self._values.latest.get(name)
+        allowed = self._set(owner, name, value, now)
+        if self._values.latest.get(name) != before:
+            self.touched.add(owner)
+        return allowed
+
+    def _set(self, owner: str, name: str, value: Value, now: float) -> bool:
         declared = self.declared.get(owner)
         if isinstance(declared, Timer):
             return self._set_timer(owner, value, now, is_switch=owner != name)
@@ -51,7 +81,6 @@ class Variables:
         return allowed
 
     def _set_timer(self, name: str, value: Value, now: float, *, is_switch: bool) -> bool:
-        self.tick(now)
         if is_switch:
             self._values.put(f"{name}.running", truth(value))
         elif isinstance(value, str):

@@ -9,11 +9,12 @@ from aiohttp import ClientError, WSServerHandshakeError
 
 from pitlink.contract.actions import Action, Target
 from pitlink.contract.notices import Notice
-from pitlink.contract.sim import Sim, SimEvent, SimState
+from pitlink.contract.sim import Carrier, Sim, SimEvent, SimState
 from pitlink.sims.flightgear.aircraft import Hangar
 from pitlink.sims.flightgear.channel import open_channel
 from pitlink.sims.flightgear.cockpit import Cockpit
 from pitlink.sims.flightgear.dialect import DIALECT
+from pitlink.sims.flightgear.multiplayer import Multiplayer
 from pitlink.sims.flightgear.search import Match, search
 from pitlink.sims.flightgear.session import Session
 from pitlink.sims.flightgear.web import FAILURES, Web
@@ -42,6 +43,9 @@ class FlightGear(Sim):
     def send(self, actions: Sequence[Action]) -> None:
         if self._session:
             self._session.send(actions)
+
+    def carrier(self, callsign: str) -> Carrier:
+        return Multiplayer(*self._address, callsign)
 
     async def search(self, word: str, limit: int = 50) -> list[Match]:
         """The controls, then the properties, that a word matches. Nothing while the sim is away."""
