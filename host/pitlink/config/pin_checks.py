@@ -6,6 +6,7 @@ from pitlink.config.blinka import BLINKA, adapter_faults
 from pitlink.config.esp32 import MCUS, Mcu, Strap
 from pitlink.contract.notices import Severity
 from pitlink.parts.base import Input, Key, Motion, Part
+from pitlink.parts.expander import Expander
 from pitlink.parts.pins import PinRef, PinUse, Role
 
 _MOST_SUGGESTED = 8
@@ -14,6 +15,8 @@ _MOST_SUGGESTED = 8
 def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str, Severity]]:
     """An error cannot work, or can stop the board booting. A warning depends on the module."""
     chip = MCUS.get(mcu)
+    parts = list(parts)
+    expanders = {part.name: part for part in parts if isinstance(part, Expander)}
     uses = [(part, use) for part in parts for use in part.pin_uses()]
     if mcu == BLINKA:
         yield from adapter_faults(uses)
@@ -29,6 +32,9 @@ def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str
                     remedy = _move(chip, use.role, taken)
                 text = f"{use.pin} is used twice: `{owner.name}` already has it. {remedy}"
                 yield part, use.key, text, Severity.ERROR
+        elif use.pin.chip in expanders:
+            if caution := expanders[use.pin.chip].caution(use):
+                yield part, use.key, caution, Severity.WARNING
         elif chip and use.pin.chip is None:
             if objection := _objection(chip, part, use):
                 cause, severity = objection
@@ -43,7 +49,7 @@ def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str
 
 
 def _objection(chip: Mcu, part: Part, use: PinUse) -> tuple[str, Severity] | None:
-    if cause := _why_unusable(chip, use.pin.number, use.role):
+    if cause := _why_unusable(chip, use):
         return cause, Severity.ERROR
     if strap := chip.strapping.get(use.pin.number):
         severity = Severity.ERROR if _can_stop_boot(strap, part, use) else Severity.WARNING
@@ -53,7 +59,8 @@ def _objection(chip: Mcu, part: Part, use: PinUse) -> tuple[str, Severity] | Non
     return None
 
 
-def _why_unusable(chip: Mcu, number: int, role: Role) -> str | None:
+def _why_unusable(chip: Mcu, use: PinUse) -> str | None:
+    number, role = use.pin.number, use.role
     if number not in chip.pins:
         return f"does not exist on the {chip.title}"
     if number in chip.flash:
@@ -66,8 +73,11 @@ def _why_unusable(chip: Mcu, number: int, role: Role) -> str | None:
         return f"has no ADC on the {chip.title}, so it cannot read an analog voltage"
     if role.drives and number in chip.input_only:
         return "is input-only, so it cannot drive anything"
-    if role is Role.CONTACT and number in chip.input_only:
-        return "has no pull-up, so an open contact would float and read at random"
+    if role is Role.CONTACT and number in chip.input_only and not use.pulled_up:
+        return (
+            "has no pull-up, so an open contact would float and read at random "
+            "(if you have fitted a resistor, say `external_pullup = true`)"
+        )
     return None
 
 
@@ -82,7 +92,8 @@ def _can_stop_boot(strap: Strap, part: Part, use: PinUse) -> bool:
         return use.role is Role.CONTACT and motion is not Motion.MOMENTARY
     # Encoder and chip modules carry pull-ups, and an inverted lamp hangs from 3.3 V.
     inverted_lamp = use.role.drives and getattr(part, "invert", False)
-    return motion is Motion.ROTARY or use.bus_line is not None or inverted_lamp
+    has_pull_up = use.pulled_up or motion is Motion.ROTARY or use.bus_line is not None
+    return has_pull_up or inverted_lamp
 
 
 def _move(chip: Mcu, role: Role, taken: Set[int]) -> str:

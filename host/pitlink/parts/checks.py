@@ -43,7 +43,7 @@ def _pin_fault(part: Part, use: PinUse, chip: Chip) -> str | None:
         return f"`{chip.name}` has pins 0 to {chip.pin_count - 1}. Use one of those"
     if use.role not in chip.roles:
         return f"`{chip.name}` is a {chip.kind}, which cannot {_DOING[use.role]}. Use another pin"
-    return chip.objection(part, use)
+    return None
 
 
 def size_faults(layout: Layout) -> Iterator[str]:

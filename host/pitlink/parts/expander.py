@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from pitlink.contract.board import Look
-from pitlink.parts.base import Chip, Part, Part
+from pitlink.parts.base import Chip, Part
 from pitlink.parts.layout import Cost, Layout, Painter
 from pitlink.parts.pins import PinRef, PinUse, Role
 
@@ -18,10 +18,6 @@ class Expander(Chip):
 
     def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
         """Why a part cannot have a pin, although the role suits it."""
-        return None
-
-    def objection(self, part: Part, use: PinUse) -> str | None:
-        """Why this part cannot have one of its pins, though the role is among its `roles`."""
         return None
 
     def caution(self, use: PinUse) -> str | None:

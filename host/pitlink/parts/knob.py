@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from pitlink.parts.base import Input, Motion
+from pydantic import Field
+
+from pitlink.parts.base import Motion
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.switch import Contacts
 
 
-class Knob(Input):
+class Knob(Contacts):
     kind = "knob"
     motion = Motion.ROTARY
 
-    pins: tuple[Pin, Pin]
-    """A and B. Turned clockwise, A closes first."""
-    edges: Literal[1, 2, 4] = 4
-    invert: bool = False
+    pins: tuple[Pin, Pin] = Field(description="A and B. Turned clockwise, A closes first.")
+    edges: Literal[1, 2, 4] = Field(4, description="Changes of A or B from one detent to the next.")
+    invert: bool = Field(False, description="Reverses its direction.")
 
     def pin_uses(self) -> Iterator[PinUse]:
         for index, pin in enumerate(self.pins):
-            yield PinUse(pin, Role.CONTACT, ("pins", index), urgent=True)
+            yield PinUse(
+                pin, Role.CONTACT, ("pins", index), urgent=True, pulled_up=self.external_pullup
+            )
 
     def attach(self, layout: Layout) -> None:
         first, second = (layout.number(pin) for pin in self.pins[:: -1 if self.invert else 1])

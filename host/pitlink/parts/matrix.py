@@ -7,7 +7,7 @@ from pydantic import Field
 from pitlink.parts.base import Chip, Key, Part, Table
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Layout
-from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
 _MOST_KEYS = 64  # as many as one slice can read
 _ROW_US = 60
@@ -42,8 +42,8 @@ class Matrix(Expander):
         if self.pin_count > _MOST_KEYS:
             yield ("pins",), f"a matrix has at most {_MOST_KEYS} crossings. Split it in two"
 
-    def objection(self, part: Part, use: PinUse) -> str | None:
-        if use.urgent and not self.diodes:
+    def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
+        if not self.diodes and any(use.urgent for use in user.pin_uses()):
             return "a knob in a matrix would hide other keys. Fit diodes, and say `diodes = true`"
         return None
 

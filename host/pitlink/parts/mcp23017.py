@@ -3,7 +3,7 @@
 from pitlink.parts.expander import Expander
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Layout
-from pitlink.parts.pins import Role
+from pitlink.parts.pins import PinUse, Role
 
 
 class Mcp23017(I2cChip, Expander):
@@ -16,6 +16,14 @@ class Mcp23017(I2cChip, Expander):
     @property
     def pin_count(self) -> int:
         return 16
+
+    def caution(self, use: PinUse) -> str | None:
+        if use.role is Role.CONTACT and use.pin.number in (7, 15):
+            return (
+                f"Microchip specifies {use.pin} as an output only: as an input, it can upset the "
+                "bus on some chips. Prefer it for a lamp"
+            )
+        return None
 
     def attach(self, layout: Layout) -> None:
         outputs = self.mask(layout, Role.OUTPUT)

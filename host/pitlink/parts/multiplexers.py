@@ -8,7 +8,7 @@ from pydantic import Field
 from pitlink.parts.base import Chip, Key, Part, Table
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout
-from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
 _CONTACT_US = 70
 _ANALOG_US = 270
@@ -51,8 +51,8 @@ class Multiplexer(Expander):
         if self.analog and self.external_pullup:
             yield ("external_pullup",), "a pull-up would bend every analog reading. Remove it"
 
-    def objection(self, part: Part, use: PinUse) -> str | None:
-        if use.role is self._role:
+    def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
+        if all(use.role is self._role for use in user.pin_uses() if use.pin == pin):
             return None
         return (
             f"`{self.name}` carries either contacts or, with `analog = true`, voltages. "

@@ -9,7 +9,7 @@ from pitlink.parts.expander import Expander
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Layout
 from pitlink.parts.led import Led
-from pitlink.parts.pins import PinUse, Role
+from pitlink.parts.pins import PinRef, Role
 
 
 class Pcf857x(I2cChip, Expander):
@@ -22,8 +22,8 @@ class Pcf857x(I2cChip, Expander):
     def pin_count(self) -> int:
         return 8 * self.ports
 
-    def objection(self, part: Part, use: PinUse) -> str | None:
-        if isinstance(part, Led) and not part.invert:
+    def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
+        if isinstance(user, Led) and not user.invert:
             return (
                 f"a {self.kind} can only sink a lamp's current. Wire the lamp from 3.3 V to "
                 "the pin, and add `invert = true`"

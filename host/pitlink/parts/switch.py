@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator
 
+from pydantic import Field
+
 from pitlink.parts.base import Input, Motion
 from pitlink.parts.layout import Layout, Reader
 from pitlink.parts.pins import Pin, PinUse, Role
 
 
-class OneContact(Input):
-    pin: Pin
-    invert: bool = False
+class Contacts(Input):
+    external_pullup: bool = Field(
+        False, description="Each contact has its own resistor to 3.3 V, as GPIO34 to 39 need."
+    )
+
+
+class OneContact(Contacts):
+    pin: Pin = Field(description="The contact closes this pin to ground.")
+    invert: bool = Field(False, description="It is on while the contact is open.")
 
     def pin_uses(self) -> Iterator[PinUse]:
-        yield PinUse(self.pin, Role.CONTACT, ("pin",))
+        yield PinUse(self.pin, Role.CONTACT, ("pin",), pulled_up=self.external_pullup)
 
     def attach(self, layout: Layout) -> None:
         layout.readers[self.name] = Reader(

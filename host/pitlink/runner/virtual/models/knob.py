@@ -1,6 +1,7 @@
 """A mechanical quadrature encoder, with uneven phases. Clockwise, A closes first."""
 
 from ..model import Input
+from ..sensing import contact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ _PERCENT_OF_EVEN = (115, 85, 115, 85)
 
 class Model(Input):
     def setup(self) -> None:
-        self._contacts = [self.world.terminal(pin) for pin in self.spec["pins"]]
+        self._contacts = [contact(self, pin) for pin in self.spec["pins"]]
         if self.spec["invert"]:
             self._contacts.reverse()
         self._edges = 0

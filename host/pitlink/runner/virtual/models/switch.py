@@ -1,6 +1,7 @@
 """One contact to ground. With `invert` it is wired so that off closes it."""
 
 from ..model import Input
+from ..sensing import contact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 class Model(Input):
     def setup(self) -> None:
         self._on = False
-        self._contact = self.world.terminal(self.spec["pin"])
+        self._contact = contact(self, self.spec["pin"])
         self._contact.close(self.spec["invert"])
 
     def move(self, value: bool, bounce_us: int) -> "Script":
