@@ -58,11 +58,19 @@ class Peripheral:
             into[0] = 0x20
             return
         into[0] = into[1] = 0xFF if register != 0x12 else 0x55 * wave(0) | 0xAA * wave(1)
+        if address == 0x48:  # an ADS1115
+            into[0] = self.read_u16() >> 9
+
+    def readfrom_into(self, address, into):
+        into[0] = into[-1] = 0xFF * wave(0)
+
+    def readinto(self, into, sent):
+        into[0] = 0xFF * wave(0)
 
     def ignore(self, first=None, second=None, third=None):
         pass
 
-    write = writeto = writeto_mem = readfrom_into = duty_u16 = deinit = ignore
+    write = writeto = writeto_mem = duty_u16 = deinit = ignore
 
 
 class Encoder(Peripheral):
@@ -101,7 +109,9 @@ sys.modules["machine"] = module(
     Pin=Pin, Encoder=Encoder, idle=lambda: None, unique_id=lambda: b"123456", **peripherals
 )
 sys.modules["machine"].bitstream = lambda pin, encoding, timing, data: None
-sys.modules["time"] = module(ticks_us=lambda: World.now_us, ticks_ms=lambda: World.now_ms)
+sys.modules["time"] = module(
+    ticks_us=lambda: World.now_us, ticks_ms=lambda: World.now_ms, sleep_us=lambda _: None
+)
 sys.modules["select"] = module(poll=Serial, POLLIN=1)
 sys.modules["sys"] = module(
     stdin=stream,

@@ -2,9 +2,8 @@
 
 Memory, for each module from the nearest: its eight digit registers, then its intensity."""
 
-from machine import SoftSPI
-
 from pitboard.driver import Driver
+from pitboard.spi import sender
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,16 +23,7 @@ class Device(Driver):
         din, clk, cs, self._chain = params
         pins = self.panel.pins
         self._select = pins.output(cs, 1)
-        data = pins.gpio_output(din, 0)
-        self._spi = SoftSPI(
-            baudrate=1_000_000,
-            polarity=0,
-            phase=0,
-            sck=pins.gpio_output(clk, 0),
-            mosi=data,
-            miso=data,
-        )
-        pins.gpio_output(din, 0)  # SoftSPI insists on a `miso`, and has just made it an input
+        self._spi = sender(pins, din, clk)
         self._words = bytearray(2 * self._chain)
         self._turn = 0
 

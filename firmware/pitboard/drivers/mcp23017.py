@@ -3,6 +3,7 @@
 Memory, if it has outputs: the levels of port A, then of port B."""
 
 from pitboard.i2c import I2cDriver
+from pitboard.lending import lend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,14 +68,7 @@ class Device(I2cDriver):
             self.write_registers(_OLAT, self.idle)
 
     def output(self, pin: int, level: int) -> "Callable[[int], object]":
-        port, bit = pin >> 3 & 1, 1 << (pin & 7)
-
-        def drive(level: int) -> None:
-            self._lent[port] = self._lent[port] & ~bit | (bit if level else 0)
-            self.stale[0] = 1
-
-        drive(level)
-        return drive
+        return lend(self._lent, self.stale, pin & 15, level)
 
     def _check_set_up(self) -> None:
         """After a dip in its supply it still answers, but its inputs float."""

@@ -25,9 +25,9 @@ def sharing_faults(
     for part in parts:
         for use in part.pin_uses():
             chip = chips.get(use.pin.chip or "")
-            if chip and (text := _pin_fault(part, use, chip)):
-                yield part, use.key, text
-            elif isinstance(chip, Expander) and (text := chip.objection(part, use.pin, parts)):
+            if (chip and (text := _pin_fault(part, use, chip))) or (
+                isinstance(chip, Expander) and (text := chip.objection(part, use.pin, parts))
+            ):
                 yield part, use.key, text
         taken = [claim for claim in part.claims() if owners.setdefault(claim[1], part) is not part]
         for key, thing in taken[:1]:
