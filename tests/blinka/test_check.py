@@ -55,6 +55,7 @@ def test_it_warns_of_what_usb_does_badly(load):
     pull_ups, knob = map(str, load('knob.a.pins = ["C0", "C1"]').cautions)
     assert "no pull-ups" in pull_ups and "C0, C1" in pull_ups
     assert "a knob can only move slowly" in knob
+    assert not load('switch.a = { pin = "G0", external_pullup = true }').cautions
     assert not load('knob.a.pins = ["D17", "D18"]').cautions
 
 

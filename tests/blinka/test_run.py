@@ -35,6 +35,12 @@ panel = "{var.n}"
 [var.n]
 initial = 123
 """
+SHIFTED = """
+chip.row = { type = "74hc165", pins = { data = "G0", clk = "G1", load = "G2" } }
+switch.near = { pin = "row.2", flightgear = "/near" }
+switch.far = { pin = "row.5", flightgear = "/far" }
+led.lamp = { pin = "G3", flightgear = "{/far} > {/near}" }
+"""
 
 
 @pytest.fixture
@@ -108,6 +114,15 @@ def test_a_display_is_clocked_over_plain_pins(desk):
         until(lambda: adapter.read("readout") == "123")
     assert adapter.read("readout") == ""
     assert not adapter.bench.world.violations
+
+
+def test_a_shift_register_is_read_over_plain_pins(desk):
+    path, adapter = desk(SHIFTED)
+    with Daemon(path, "--bench"):
+        adapter.set("far", True)
+        until(lambda: adapter.read("lamp") == 1)
+        adapter.set("near", True)
+        until(lambda: adapter.read("lamp") == 0)
 
 
 def test_with_no_adapter_it_says_so(desk):

@@ -67,10 +67,13 @@ def adapter_faults(uses: Uses) -> Iterator[tuple[Part, Key, str, Severity]]:
             yield part, use.key, f"{_name(use)} {cause}", Severity.ERROR
     if not adapter.variable:
         return
-    floating = [(part, use) for part, use in own if use.role is Role.CONTACT]
+    floating = [(part, use) for part, use in own if use.role is Role.CONTACT and not use.pulled_up]
     for part, use in floating[:1]:
         pins = ", ".join(_name(use) for _, use in floating)
-        text = f"the {adapter.title} has no pull-ups. Fit 10 kΩ to 3.3 V on each of {pins}"
+        text = (
+            f"the {adapter.title} has no pull-ups. Fit 10 kΩ to 3.3 V on each of {pins}, and "
+            "say external_pullup = true"
+        )
         yield part, use.key, text, Severity.WARNING
     hurried = {part.name: (part, use) for part, use in uses if use.urgent or part.kind == "stepper"}
     for part, use in hurried.values():

@@ -49,7 +49,8 @@ class I2C:
 
 
 class SoftSPI:
-    """Each bit takes three calls to Blinka, which is slower than any chip's limit."""
+    """Each bit takes three calls to Blinka, which is slower than any chip's limit. Its pins must
+    already be set up."""
 
     MSB, LSB = 0, 1
 
@@ -66,18 +67,17 @@ class SoftSPI:
     ) -> None:
         self._rest, self._phase = polarity, phase
         self._order = range(8) if firstbit == SoftSPI.LSB else range(7, -1, -1)
-        self._clock = Pin(sck.id, Pin.OUT, value=polarity)
-        # MicroPython insists on both data lines, so a driver may name one pin twice.
-        self._out = None if mosi.mode == Pin.IN else Pin(mosi.id, Pin.OUT)
-        self._in = None if miso.mode == Pin.OUT else Pin(miso.id, Pin.IN, miso.pull)
+        self._clock = sck
+        # MicroPython insists on both data lines, so a driver that only sends names one twice.
+        self._out = mosi
+        self._in = None if miso.id == mosi.id else miso
 
     def _exchange(self, byte: int, reads: bool) -> int:
         received = 0
         for bit in self._order:
             if self._phase:
                 self._clock(not self._rest)
-            if self._out:
-                self._out(byte >> bit & 1)
+            self._out(byte >> bit & 1)
             if reads and self._in and self._in():
                 received |= 1 << bit
             if not self._phase:
