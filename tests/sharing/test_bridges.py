@@ -135,6 +135,7 @@ async def test_a_packet_that_fills_up_goes_to_the_aircraft(sims):
     ("other", "properties", "words"),
     [
         ("NOBODY", {}, "sees no pilot called NOBODY"),
+        ("TWO", {"/sim/freeze/master": True}, "While FlightGear is paused"),
         ("ONE", {}, "your own callsign"),
         ("TWO", {"/sim/multiplay/online": False}, "until FlightGear connects to multiplayer"),
         ("TWO", {"/sim/multiplay/protocol-version": 1}, "protocol-version=2"),

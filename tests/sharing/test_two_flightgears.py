@@ -34,7 +34,7 @@ def low_ports():
 @pytest.fixture
 def sims(monkeypatch):
     # Of two --aircraft flags, FlightGear takes the first.
-    monkeypatch.setattr(flightgear, "ARGUMENTS", ["--aircraft=ufo", *flightgear.ARGUMENTS[1:]])
+    monkeypatch.setattr(flightgear, "ARGUMENTS", ["--aircraft=ufo", *flightgear.ARGUMENTS])
     ports = low_ports()
     one, two = next(ports), next(ports)
     with ExitStack() as stack:

@@ -19,7 +19,7 @@ _TROUBLES = {
     Standing.DIFFERENT: "{0}'s board files differ from yours, so nothing is shared. Both need the "
     "same version of pitlink, and the same declarations for all that has `shared = true`",
     Standing.NOT_LISTENING: "{0} is sharing, but does not hear you. Their --share-with must name "
-    "your callsign",
+    "your callsign, and their sim must not be paused",
 }
 
 

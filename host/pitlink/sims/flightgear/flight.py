@@ -9,8 +9,8 @@ from pitlink.contract.sim import Phase
 INITIALIZED = "/sim/fdm-initialized"
 AIRCRAFT = "/sim/aircraft"
 _REPLAYING = "/sim/freeze/replay-state"
-_PAUSED = "/sim/freeze/master"
-PHASE_PATHS = frozenset({INITIALIZED, _REPLAYING, _PAUSED})
+PAUSED = "/sim/freeze/master"
+PHASE_PATHS = frozenset({INITIALIZED, _REPLAYING, PAUSED})
 
 _SPEED = "/velocities/groundspeed-kt"
 _HEIGHT = "/position/altitude-agl-ft"
@@ -32,7 +32,7 @@ def phase_of(values: Mapping[str, Value | None]) -> Phase:
         return Phase.LOADING
     if values.get(_REPLAYING):
         return Phase.REPLAY
-    return Phase.PAUSED if values.get(_PAUSED) else Phase.RUNNING
+    return Phase.PAUSED if values.get(PAUSED) else Phase.RUNNING
 
 
 def is_parked(values: Mapping[str, Value | None]) -> bool | None:

@@ -14,6 +14,7 @@ from pitlink.contract.actions import Value
 from pitlink.contract.sim import Carrier, Correspondent
 from pitlink.sims.flightgear import messages
 from pitlink.sims.flightgear.channel import Channel, open_channel
+from pitlink.sims.flightgear.flight import PAUSED
 from pitlink.sims.flightgear.web import FAILURES, Web
 
 MARK = "PL:"
@@ -121,7 +122,7 @@ class _Exchange:
     async def _make_room(self) -> str | None:
         """Decide whether to send, and in which string. Returns what stands in the way."""
         strings = [self._string] if self._string else await self._existing(_GENERIC, _STRINGS)
-        sim = await self._read([_ONLINE, _CALLSIGN, _PROTOCOL, _SENT_BYTES, *strings])
+        sim = await self._read([_ONLINE, _CALLSIGN, _PROTOCOL, _SENT_BYTES, PAUSED, *strings])
         self._sends, sent = False, sim.get(_SENT_BYTES)
         if not (sim.get(_ONLINE) and isinstance(sent, int) and sent):
             return "Nothing is shared until FlightGear connects to multiplayer"
@@ -138,7 +139,8 @@ class _Exchange:
         if not self._string:
             self._assign(_TAKEN, string)
         self._string, self._sends = string, True
-        return None
+        deaf = f"While FlightGear is paused it does not hear {self._callsign}. Unpause to catch up"
+        return deaf if sim.get(PAUSED) else None
 
     async def _existing(self, folder: str, paths: Iterable[str]) -> list[str]:
         there = {child["path"] for child in await self._web.children(folder)}
