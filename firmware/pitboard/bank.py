@@ -2,7 +2,6 @@
 
 from array import array
 
-from pitboard.clock import ticks_us
 from pitboard.outbox import Outbox
 from pitwire import TICKS
 from pitwire.records import CLOSED, NOT_INJECTED, OPEN
@@ -27,17 +26,9 @@ class Bank:
         self.is_sampled = False
         self.unsent = 0
         self._sampled = self._forced = self._forced_closed = 0
-        self._quiet = -1  # the sample that calls for no work, if there is one
+        self.quiet = -1  # the sample that calls for no work, if there is one
         self._steady = self._changing = self._bouncing = 0
         self._since = array("l", [0] * 16)
-
-    def tick(self) -> None:
-        closed = 0
-        for read, bit in self.gpios:
-            if not read():
-                closed |= bit
-        if closed != self._quiet:
-            self.feed(closed, ticks_us())
 
     def feed(self, closed: int, now: int) -> None:
         """Take a sample, with 1 for each pin that is low, at `now` microseconds."""
@@ -50,14 +41,14 @@ class Bank:
             self._steady = closed
         differing = (closed ^ self._steady) & self.contacts
         if differing or self._changing or self._bouncing or self.unsent:
-            self._quiet = -1
+            self.quiet = -1
             self._debounce(differing, now)
         else:
-            self._quiet = self._sampled
+            self.quiet = self._sampled
 
     def resync(self) -> None:
         self.unsent = self.contacts
-        self._quiet = -1
+        self.quiet = -1
 
     def is_reported(self) -> bool:
         return not self.unsent and (self.is_sampled or not self.urgent)

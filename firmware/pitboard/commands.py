@@ -24,7 +24,7 @@ class Commands:
         self._hidden: "bytearray | None" = None
         self._lease_ms = self._leased_at = self._built_at = 0
         self._owes_snapshot = False
-        self._passes = self._total_us = self._longest_us = 0
+        self.passes = self.total_us = self.longest_us = 0
 
     def obey(self, frame: bytearray, end: int, now_ms: int) -> None:
         at = 1
@@ -103,16 +103,19 @@ class Commands:
 
     def build(self, now_ms: int) -> None:
         panel = self.panel
+        gc.collect()  # or what lasts would lie scattered among the last device's litter
         panel.build_next()
         if panel.is_built:
             if self._owes_snapshot:  # else it failed, and its outputs are best left driven off
                 panel.pins.release(self._earlier_pins)
             panel.resync()
             self._built_at = now_ms
-            gc.collect()
 
     def keep_time(self, now_ms: int) -> None:
         panel = self.panel
+        if self.total_us + self.passes > _MAX_TOTAL_US:  # a larger number would be allocated
+            self.total_us >>= 1
+            self.passes >>= 1
         if panel.leased and now_ms - self._leased_at & TICKS >= self._lease_ms - CHORES_MS:
             panel.leased = False
         if (
@@ -148,20 +151,13 @@ class Commands:
         self.rest()
         gc.collect()
 
-    def count_pass(self, took: int) -> None:
-        if took > self._longest_us:
-            self._longest_us = took
-        if self._total_us < _MAX_TOTAL_US and self._passes < _MAX_TOTAL_US:
-            self._total_us += took
-            self._passes += 1
-
     def _send_stats(self) -> None:
         outbox = self._outbox
         if outbox.has_room():
             free = min(gc.mem_free(), TICKS)
             outbox.put(records.STATS)
-            outbox.put(min(self._total_us // max(self._passes, 1), _MAX_WORD))
-            outbox.put(min(self._longest_us, _MAX_WORD))
+            outbox.put(min(self.total_us // max(self.passes, 1), _MAX_WORD))
+            outbox.put(min(self.longest_us, _MAX_WORD))
             outbox.put(free >> 16)
             outbox.put(free & _MAX_WORD)
-        self._passes = self._total_us = self._longest_us = 0
+        self.passes = self.total_us = self.longest_us = 0

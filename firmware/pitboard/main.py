@@ -17,6 +17,7 @@ from pitwire.records import ERROR, IDENTITY
 
 _SILENCE_MS = 1000
 _PROBE_MS = 100
+_ROUND_MS = 8  # outputs wait while a round of scans is behind this pace
 
 
 def _identity(name: str) -> str:
@@ -35,16 +36,57 @@ class Firmware:
         self._greeting = bytearray(6)
         self._owes_greeting = True  # a host that is waiting learns at once of the restart
         self._unreported = ""
-        self._now_ms = self._chores_at = ticks_ms()
+        self._now_ms = self._chores_at = self._round_at = ticks_ms()
         self._must_transmit = True
         self._poll = self._line.poll
 
     def step(self) -> None:
-        """One pass."""
+        """One pass. Inputs are sampled after each slice of slower work.
+
+        It is one function, since calls are much of what an idle pass costs."""
         try:
             began = ticks_us()
-            is_busy = self._pass(ticks_ms())
-            self._commands.count_pass(ticks_us() - began & TICKS)
+            now = ticks_ms()
+            commands = self._commands
+            panel = commands.panel
+            panel.tick()
+            is_busy = False
+            for _event in self._poll(0):
+                is_busy = True
+            if is_busy:
+                self._receive(now)
+                panel = commands.panel
+                panel.tick()
+            if not panel.is_built:
+                commands.build(now)
+                self._transmit(now)
+                return
+            if now != self._now_ms:
+                self._now_ms = now
+                if now - self._chores_at & TICKS >= CHORES_MS:
+                    self._do_chores(now)
+                    panel.tick()
+                if not panel.round_left:
+                    panel.round_left = len(panel.scanned)
+                    self._round_at = now
+            may_write = True
+            if panel.round_left and panel.scan_slice():
+                is_busy = True
+                count = len(panel.scanned)
+                due = _ROUND_MS * (count - panel.round_left) // count
+                may_write = now - self._round_at & TICKS < due
+            if self._must_transmit or self._outbox.waiting:
+                self._transmit(now)
+            if panel.down and may_write and panel.mend_slice():
+                is_busy = True
+                panel.tick()
+            if STALE in panel.stale and may_write and panel.write_slice():
+                is_busy = True
+            took = ticks_us() - began & TICKS
+            commands.passes += 1
+            commands.total_us += took
+            if took > commands.longest_us:
+                commands.longest_us = took
             if not is_busy:
                 idle()
         except Exception as error:
@@ -52,38 +94,6 @@ class Firmware:
 
     def stop(self) -> None:
         self._commands.panel.stop()
-
-    def _pass(self, now: int) -> bool:
-        """Inputs are sampled after each slice of slower work. True if there is more to do."""
-        is_busy = False
-        for _event in self._poll(0):
-            is_busy = self._must_transmit = True
-        if is_busy:
-            self._receive(now)
-        panel = self._commands.panel
-        if not panel.is_built:
-            self._commands.build(now)
-            self._transmit(now)
-            return True
-        panel.tick()
-        if now != self._now_ms:
-            self._now_ms = now
-            if now - self._chores_at & TICKS >= CHORES_MS:
-                self._do_chores(now)
-                panel.tick()
-            if not panel.round_left:
-                panel.round_left = len(panel.scanned)
-        if panel.round_left and panel.scan_slice():
-            panel.tick()
-        if self._must_transmit or self._outbox.waiting:
-            self._transmit(now)
-        if panel.down and panel.mend_slice():
-            is_busy = True
-            panel.tick()
-        if STALE in panel.stale and panel.write_slice():
-            panel.tick()
-            return True
-        return is_busy or panel.round_left > 0
 
     def _do_chores(self, now: int) -> None:
         commands = self._commands
@@ -100,6 +110,7 @@ class Firmware:
                 commands.hide()
 
     def _receive(self, now: int) -> None:
+        self._must_transmit = True
         length = self._line.receive()
         if not length:
             return

@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from pitboard.bank import Bank
+
 # No further work is begun after these, so that a slice lasts about a millisecond.
 _SCAN_US = 800
 _WRITE_US = 300
@@ -24,7 +26,7 @@ class Panel:
         self.config = config
         self.outbox = outbox
         self.pins = Pins(outbox)
-        self._gpio_banks = self.pins.gpio_banks
+        self._gpio_banks: "list[Bank]" = []  # none is sampled until it has all its pins
         size = word_at(config, 0)
         self.idle = memoryview(config)[len(config) - size :]
         self.memory = bytearray(self.idle)
@@ -72,11 +74,17 @@ class Panel:
         self.ticked = [device for device in self.devices if device.ticks]
         self.scanned = [device for device in self.devices if device.scans]
         self._refreshed = [device for device in self.devices if device.refreshes]
+        self._gpio_banks = self.pins.gpio_banks
         self.is_built = True
 
     def tick(self) -> None:
         for bank in self._gpio_banks:
-            bank.tick()
+            closed = 0
+            for read, bit in bank.gpios:
+                if not read():
+                    closed |= bit
+            if closed != bank.quiet:
+                bank.feed(closed, ticks_us())
         if self.ticked:
             self._tick_devices()
 
@@ -89,18 +97,24 @@ class Panel:
                     self._lose(device, error)
 
     def scan_slice(self) -> bool:
-        """Go on with the round. True if that took long enough to call for a tick."""
+        """Go on with the round, and tick if that took long. True if some of it is left."""
         began = now = ticks_us()
-        while self.round_left and now - began & TICKS < _SCAN_US:
-            device = self.scanned[-self.round_left]
-            self.round_left -= 1
+        left = self.round_left
+        took = 0
+        while left and took < _SCAN_US:
+            device = self.scanned[-left]
+            left -= 1
             if device.is_up:
                 try:
                     device.scan(now)
                 except OSError as error:
                     self._lose(device, error)
                 now = ticks_us()
-        return now - began & TICKS > _WRITE_US
+                took = now - began & TICKS
+        self.round_left = left
+        if took > _WRITE_US:
+            self.tick()
+        return left > 0
 
     def write_slice(self) -> bool:
         """Write changed cells, with the devices taking turns. False if there were none."""

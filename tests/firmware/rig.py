@@ -8,7 +8,10 @@ from pitlink.testing import SteppedBoard
 
 class Rig:
     def __init__(self, path, **options):
-        self.board = SteppedBoard(path, on_serial=self._pump, **options)
+        self._join(SteppedBoard(path, on_serial=self._pump, **options))
+
+    def _join(self, board):
+        self.board = board
         self.layout = self.board.board.layout
         self.memory = self.layout.idle_memory()
         self.host = None
@@ -20,15 +23,18 @@ class Rig:
         return self.wait(Snapshot)
 
     def _pump(self, data=b""):
+        self._exchange(data, self.board.now, self.board.write)
+
+    def _exchange(self, data, now_us, write):
         if self.host:
-            now = self.board.now / 1e6
+            now = now_us / 1e6
             for event in self.host.receive(self.to_host(data), now):
-                self.log.append((self.board.now, event))
+                self.log.append((now_us, event))
                 if isinstance(event, Hello):
                     self.host.configure(self.layout.devices, self.layout.idle_memory())
                     self.host.show(self.memory)
             if data := self.to_board(self.host.outgoing(now)):
-                self.board.write(data)
+                write(data)
 
     def run(self, ms):
         """The host wakes only for bytes and at its deadline, as the daemon does."""

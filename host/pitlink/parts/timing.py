@@ -11,8 +11,9 @@ from pitwire.records import FIRST_EXPANDER_PIN
 _SCAN_SLICE_US = 800
 _WRITE_SLICE_US = 300
 _RECEIVE_SLICE_US = 1000
+_ROUND_US = 8000  # writes wait while a round is behind this pace
 _PASS_US = 300
-_TICKS_A_PASS = 4
+_TICKS_A_PASS = 3
 _POLLED_KNOB_US = 60
 _COUNTED_KNOB_US = 80
 _COUNTED_DETENTS_A_SECOND = 1000
@@ -54,9 +55,10 @@ def estimate(layout: Layout, counters: int) -> Timing:
         slices[-1] += scan
     write = _WRITE_SLICE_US + max((cost.write for cost in costs), default=0)
     between_ticks = tick + max(*slices, write, _RECEIVE_SLICE_US) + _PASS_US
-    rest_of_pass = _PASS_US + _RECEIVE_SLICE_US + write + _TICKS_A_PASS * tick
+    rest_of_pass = _PASS_US + _RECEIVE_SLICE_US + _TICKS_A_PASS * tick
+    scanning = sum(scans) + len(slices) * rest_of_pass
     return Timing(
-        (sum(scans) + len(slices) * rest_of_pass) / 1000,
+        min(scanning + len(slices) * write, max(scanning, _ROUND_US) + 2 * write) / 1000,
         between_ticks / 1000,
         {
             knob.label: _COUNTED_DETENTS_A_SECOND

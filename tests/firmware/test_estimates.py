@@ -1,0 +1,35 @@
+"""The virtual board bears out what `check` says of a board's speed, with every output busy."""
+
+import pytest
+
+from pitlink.config.esp32 import MCUS
+from pitlink.parts.timing import estimate
+from tests.firmware import busy, fullest
+
+ON_AN_EXPANDER = """
+chip.dials = { type = "mcp23017", pins = { sda = 41, scl = 42 }, mux = "hub.7" }
+knob.far.pins = ["dials.0", "dials.1"]
+"""
+BOARDS = {
+    "small": fullest.tables(inputs=16, knobs=5, lamps=16, needles=1, displays=False),
+    "displays": fullest.tables(inputs=64, knobs=1, lamps=0, needles=2) + ON_AN_EXPANDER,
+    "fullest": fullest.tables(),
+}
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_estimates_are_met_and_are_not_idle_boasts(build, board):
+    rig = build(BOARDS[board], chip=fullest.CHIP)
+    promised = estimate(rig.layout, MCUS[fullest.CHIP].counters)
+    busy.home_needles(rig)
+    longest_scan_ms, began = busy.watch_scans(rig), rig.board.now
+    rig.show(**dict.fromkeys(promised.needle_rates, 600))
+    for name, rate in promised.knob_rates.items():
+        rig.board.turn(name, 40, rate=rate, bounce_ms=0, wait=False)
+    busy.churn(rig, 600_000 // min(promised.needle_rates.values()))
+
+    assert promised.scan_ms / 4 < longest_scan_ms() <= promised.scan_ms
+    for name in promised.knob_rates:
+        assert rig.detents(name) == [1] * 40, name
+    for name, rate in promised.needle_rates.items():
+        assert 0.9 * rate <= busy.step_rate(rig.board.history(name), began) < 2 * rate
