@@ -47,12 +47,12 @@ class Firmware:
         try:
             began = ticks_us()
             now = ticks_ms()
-            commands = self._commands
-            panel = commands.panel
-            panel.tick()
             is_busy = False
             for _event in self._poll(0):
                 is_busy = True
+            commands = self._commands
+            panel = commands.panel
+            panel.tick()
             if is_busy:
                 self._receive(now)
                 panel = commands.panel

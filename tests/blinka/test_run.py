@@ -1,6 +1,7 @@
 """`pitlink run` on a Blinka file, through Blinka's own MCP2221 backend, down to USB reports."""
 
 import os
+import socket
 import sys
 import threading
 from contextlib import ExitStack
@@ -137,6 +138,12 @@ def test_without_blinka_it_names_the_extra(desk, monkeypatch):
     monkeypatch.setattr(supervisor, "find_spec", lambda name: None)
     with pytest.raises(supervisor.NoAdapter, match=r"pitlink\[blinka\]"):
         supervisor.Supervisor(load_board(desk()[0], dialects()), print)
+
+
+def test_doctor_tries_the_adapter(desk):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        done = pitlink("doctor", desk()[0], "--flightgear", silent.getsockname()[1])
+    assert "`desk` answers on" in done.stdout
 
 
 def test_there_is_nothing_to_flash(desk):

@@ -62,7 +62,7 @@ class Peripheral:
             into[0] = self.read_u16() >> 9
 
     def readfrom_into(self, address, into):
-        into[0] = into[-1] = 0xFF * wave(0)
+        into[0] = into[-1] = 0xFF * wave(0) * (address != 0x27)  # an LCD's backpack rests low
 
     def readinto(self, into, sent):
         into[0] = 0xFF * wave(0)

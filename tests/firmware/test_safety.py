@@ -185,7 +185,9 @@ def test_over_a_damaging_line_inputs_arrive_once_and_outputs_end_right(lit, one_
         lit.board.set("battery", turn % 2 == 0, wait=False)
         lit.board.turn("course", -7 if turn % 3 else 7, rate=400, wait=False)
         lit.show(readout=str(turn * 7919), lamp=turn % 2)
-        lit.run(40)
+        # The worst line carries under 200 events a second. Past that the board's queue fills,
+        # and a contact then reports only where it ends up.
+        lit.run(40 if one_in > 20 else 120)
     lit.run(1500 if one_in > 20 else 8000)
     assert lit.values("battery") == [1, 0] * 50
     assert lit.detents("course") == [-1 if turn % 3 else 1 for turn in range(100) for _ in range(7)]
