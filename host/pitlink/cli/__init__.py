@@ -8,9 +8,14 @@ import typer
 
 COMMANDS = [
     "demo",
+    "init",
     "check",
     "flash",
     "run",
+    "learn",
+    "calibrate",
+    "test",
+    "virtual",
     "doctor",
     "keys",
     "schema",

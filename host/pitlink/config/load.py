@@ -21,8 +21,8 @@ from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key, Table
 from pitlink.parts.checks import size_faults
 
-_NAME = re.compile(r"[\w-]+( [\w-]+)*")
-_NAME_RULE = "a name is made of letters, digits, _ and -"
+NAME = re.compile(r"[\w-]+( [\w-]+)*")
+NAME_RULE = "a name is made of letters, digits, _ and -"
 MAX_NAME_BYTES = 32
 _CHIPS = (*MCUS, BLINKA)
 
@@ -34,8 +34,8 @@ class Identity(Table):
     @field_validator("name")
     @classmethod
     def _check_name(cls, name: str) -> str:
-        if not _NAME.fullmatch(name) or len(name.encode()) > MAX_NAME_BYTES:
-            raise ValueError(f"{name!r:.50}: {_NAME_RULE}, in 1 to {MAX_NAME_BYTES} bytes")
+        if not NAME.fullmatch(name) or len(name.encode()) > MAX_NAME_BYTES:
+            raise ValueError(f"{name!r:.50}: {NAME_RULE}, in 1 to {MAX_NAME_BYTES} bytes")
         return name
 
     @field_validator("chip")
@@ -91,8 +91,8 @@ class BoardReader:
                 self.report.add((kind,), unknown("kind", kind, [*kinds, "board", "aircraft"]))
         owners: dict[str, str] = {}
         for kind, name in ((str(kind), str(name)) for kind, name in source.in_file_order(keys)):
-            if not _NAME.fullmatch(name):
-                self.report.add((kind, name), _NAME_RULE)
+            if not NAME.fullmatch(name):
+                self.report.add((kind, name), NAME_RULE)
             elif owners.setdefault(name, kind) != kind:
                 self.report.add((kind, name), f"[{owners[name]}.{name}] has this name. Rename one")
         return {(kind, name): source.table[kind][name] for name, kind in owners.items()}

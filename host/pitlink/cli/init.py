@@ -1,0 +1,92 @@
+"""`pitlink init`."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitlink.cli.common import fail, printable
+from pitlink.home import shipped_boards
+from pitlink.sims import dialects
+
+_BLANK = """\
+# No controls yet. `pitlink learn` adds them as you move them.
+
+[board]
+name = "panel"
+chip = "esp32"
+"""
+
+
+def _templates() -> dict[str, str]:
+    shipped = sorted(shipped_boards().glob("*.toml"))
+    return {"blank": _BLANK} | {path.stem: path.read_text(encoding="utf-8") for path in shipped}
+
+
+def _summary(text: str) -> str:
+    """The first sentence of the comment that heads a file."""
+    heading = text.partition("\n\n")[0].replace("#", " ")
+    return " ".join(re.split(r"\.\s", heading + " ")[0].split())
+
+
+def _faults(file: Path, text: str) -> str:
+    from pitlink.config.cockpit import load_boards
+    from pitlink.config.faults import ConfigError
+
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, "draft.toml")
+        draft.write_text(text, encoding="utf-8")
+        try:
+            load_boards([draft], dialects())
+        except ConfigError as error:
+            return str(error).replace(str(draft), str(file))
+    return ""
+
+
+def init(
+    board: Annotated[
+        str | None, typer.Argument(help="A shipped board, or `blank`. Leave it out for the list.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="The new file. By default, NAME.toml.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The board's name. By default, FILE's.")] = None,
+    chip: Annotated[str | None, typer.Option(help="Such as esp32 or esp32s3.")] = None,
+) -> None:
+    """Start a board file from a shipped board. It never overwrites a file."""
+    from pitlink.config.load import MAX_NAME_BYTES
+    from pitlink.config.report import unknown
+    from pitlink.config.toml_edit import with_key
+
+    templates = _templates()
+    if board is None:
+        for each in templates:
+            typer.echo(f"{each:<16}{_summary(templates[each])}")
+        typer.echo("\nStart from one with `pitlink init BOARD [FILE]`.")
+        return
+    if (text := templates.get(board.removesuffix(".toml"))) is None:
+        fail(unknown("board", board, list(templates)))
+    if name is None:
+        stem = file.stem if file else "panel" if text is _BLANK else board.removesuffix(".toml")
+        name = re.sub(r"[^\w-]+", "-", stem)[:MAX_NAME_BYTES]
+    file = file or Path(f"{name}.toml")
+    text = with_key(text, ("board", "name"), printable(name))
+    if wrong := _faults(file, with_key(_BLANK, ("board", "name"), printable(name))):
+        fail(f"{wrong}\nGive another with --name")
+    if chip is not None:
+        text = with_key(text, ("board", "chip"), printable(chip))
+        if wrong := _faults(file, with_key(_BLANK, ("board", "chip"), printable(chip))):
+            fail(wrong)
+    try:
+        with file.open("x", encoding="utf-8") as new:
+            new.write(text)
+    except FileExistsError:
+        fail(f"{file} exists already, and is left as it is. Give another FILE")
+    except OSError as error:
+        fail(f"cannot write {file}: {error.strerror}")
+    typer.echo(printable(f"Wrote {file}, for a board named `{name}`."))
+    if wrong := _faults(file, text):
+        fail(f"{wrong}\nThis board was drawn for another chip. Move those pins in the new file")
+    typer.echo(printable(f"Next: pitlink flash {file} --port PORT"))

@@ -1,0 +1,1 @@
+"""The dialogues of a builder at the bench: learning, calibrating and testing a panel."""

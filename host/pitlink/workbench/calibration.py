@@ -1,0 +1,160 @@
+"""Measures levers, resistor ladders and gauges, and saves each as soon as it is done."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pitlink.contract.board import NO_DATA, Look
+from pitlink.parts.base import Control
+from pitlink.parts.gauge import Gauge, Raw
+from pitlink.parts.lever import FULL_SCALE, Lever
+from pitlink.parts.pins import PinRef, Role
+from pitlink.parts.selector import Selector
+from pitlink.parts.servo import Servo
+from pitlink.parts.stepper import Stepper
+from pitlink.workbench.bench import Bench
+from pitlink.workbench.probes import chips_behind
+from pitlink.workbench.saving import as_toml, save
+
+Keys = dict[str, Any]
+
+_NUDGE = re.compile(r"([+-])(\d{0,7})", re.A)
+_BAR = 24
+
+
+def can_calibrate(control: Control) -> bool:
+    return isinstance(control, Lever | Gauge) or (
+        isinstance(control, Selector) and bool(control.pin)
+    )
+
+
+@contextlib.contextmanager
+def _live_raw(bench: Bench, pin: PinRef) -> Iterator[None]:
+    def reading() -> str:
+        raw = bench.raw_value(pin)
+        bar = "#" * round((raw or 0) / FULL_SCALE * _BAR)
+        return f"  {pin} raw {'-' if raw is None else raw:>4} [{bar:<{_BAR}}] "
+
+    showing = asyncio.create_task(bench.console.show_live(reading))
+    try:
+        yield
+    finally:
+        showing.cancel()
+
+
+async def _reading_at(bench: Bench, pin: PinRef, request: str) -> int | None:
+    """Where a move ends. One that is skipped, or never made, gives None."""
+    with _live_raw(bench, pin):
+        move = await bench.follow(request)
+    return bench.values()[pin] if move and move.changes else None
+
+
+async def _start_reading(bench: Bench, pin: PinRef, request: str) -> int | None:
+    with _live_raw(bench, pin):
+        answer = await bench.console.ask(f"{request}, then press Enter (s to skip).", "\n")
+        await bench.catch_up()
+    return None if answer.lower() in ("s", "skip") else bench.values()[pin]
+
+
+async def _analog(bench: Bench, control: Lever | Selector, keys: Keys) -> str | None:
+    """Fills `keys`, or says what is wrong."""
+    name, pin = control.name, control.pin
+    assert pin
+    if await bench.watch_steady({pin: Role.ANALOG}, chips_behind(bench.board, [control])):
+        return f"{pin} wanders by itself. Leave it still, and check the wiper's wire"
+    if pin not in bench.values():
+        return f"chip `{pin.chip}` does not answer. Check its power, wires and address"
+    bench.hub.watch_raw(bench.board.name, True)
+    places = ["its start", "its far end"]
+    if isinstance(control, Selector):
+        places = [f"position {index}" for index in range(control.position_count)]
+    if (first := await _start_reading(bench, pin, f"Put `{name}` at {places[0]}")) is None:
+        return None
+    levels = [first]
+    for place in places[1:]:
+        if (level := await _reading_at(bench, pin, f"Move `{name}` to {place}.")) is None:
+            return f"{pin} did not change. Check its three wires"
+        levels.append(level)
+    if isinstance(control, Selector):
+        keys["levels"] = levels
+        return None
+    keys |= {"raw_min": min(levels), "raw_max": max(levels), "raw_centre": None}
+    keys["invert"] = levels[1] < first or None
+    default, choices = ("n", "y/N") if control.raw_centre is None else ("y", "Y/n")
+    if await bench.console.choose(f"Has it a centre? [{choices}]", default=default) == "y":
+        keys["raw_centre"] = await _reading_at(bench, pin, f"Move `{name}` to its centre.")
+    return None
+
+
+async def _point_at(bench: Bench, gauge: Gauge, mark: float, position: int) -> int | None:
+    low, high = gauge.limits
+    # A slip of the finger must not throw a needle against its stop.
+    most, step = max(1, min(high - low, 2000) // 10), 10 if isinstance(gauge, Servo) else 3
+    while True:
+        bench.show(gauge.name, Raw(position))
+        answer = await bench.console.ask(f"`{gauge.name}` to {mark:.10g}: at {position} >")
+        await bench.sleep(0)
+        if answer.lower() in ("", "s", "skip"):
+            return None if answer else position
+        if (nudge := _NUDGE.fullmatch(answer)) and (size := int(nudge[2] or step)) <= most:
+            position = gauge.reachable(position + (size if nudge[1] == "+" else -size))
+        else:
+            bench.console.say(f"Type + or -, or a step such as +{most}, which is the largest.")
+
+
+async def _gauge(bench: Bench, gauge: Gauge, keys: Keys, marks: Sequence[float]) -> None:
+    await bench.use(chips_behind(bench.board, [gauge]), [gauge])
+    bench.console.say(
+        f"Bring `{gauge.name}` to each mark with +, -, +20 or -20. Enter takes it, and s skips it."
+        + (" Let it find its home first." if isinstance(gauge, Stepper) else "")
+    )
+    try:
+        if isinstance(gauge, Stepper) and (gauge.wrap or gauge.per_turn):
+            await _trim(bench, gauge, keys)
+        else:
+            await _dial(bench, gauge, keys, marks or [reading for reading, _ in gauge.points])
+    finally:
+        bench.show(gauge.name, NO_DATA)
+
+
+async def _trim(bench: Bench, gauge: Stepper, keys: Keys) -> None:
+    """Gears fix the scale of a needle that goes round, so only its zero can be out."""
+    start = gauge.position(Look(gauge.range[0]))
+    if (position := await _point_at(bench, gauge, gauge.range[0], start)) is not None:
+        keys["trim"] = gauge.reachable(gauge.trim + position - start)
+
+
+async def _dial(bench: Bench, gauge: Gauge, keys: Keys, marks: Sequence[float]) -> None:
+    pairs = []
+    for mark in sorted({*gauge.range, *marks}):
+        position = await _point_at(bench, gauge, mark, gauge.position(Look(mark)))
+        if position is not None:
+            pairs.append([int(mark) if float(mark).is_integer() else mark, position])
+            keys |= {"calibration": pairs, "trim": None}
+            keys |= {"reverse": None} if isinstance(gauge, Servo) else {}
+
+
+async def calibrate_controls(bench: Bench, names: Sequence[str], marks: Sequence[float]) -> bool:
+    """Whether all that was measured was saved."""
+    is_sound = True
+    for name in names:
+        control, keys, fault = bench.board.controls[name], Keys(), None
+        bench.console.say()
+        try:
+            if isinstance(control, Gauge):
+                await _gauge(bench, control, keys, marks)
+            elif isinstance(control, Lever | Selector):
+                fault = await _analog(bench, control, keys)
+        except BaseException:
+            if keys:
+                bench.console.say(f"\nSo far, and not saved:\n{as_toml(control.kind, name, keys)}")
+            raise
+        if fault:
+            bench.console.say(f"`{name}`: {fault}.")
+            is_sound = False
+        elif keys:
+            bench.console.say(as_toml(control.kind, name, keys))
+            is_sound &= save(bench, control.kind, name, keys)
+    return is_sound
