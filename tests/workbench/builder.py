@@ -66,8 +66,8 @@ def tester(panel):
         return [it for it in looks if panel.board.controls[it].kind == "led" and looks[it]]
 
     def comes(condition):
-        deadline = time.monotonic() + 1.5
-        while not (result := condition()) and time.monotonic() < deadline:
+        deadline = panel.now + 400_000
+        while not (result := condition()) and panel.now < deadline:
             time.sleep(0.02)
         return result
 

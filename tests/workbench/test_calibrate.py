@@ -54,7 +54,7 @@ def test_a_lever_that_does_not_move_is_not_saved(tmp_path):
     with VirtualBoard(path) as panel:
         saved, said = calibrate(path, panel, "it", hand(panel, [0, 0]))
     assert not saved
-    assert "GPIO34 did not change" in said
+    assert "GPIO34 gave no new" in said
     assert table(path, "lever") == {"pin": 34}
 
 

@@ -145,24 +145,21 @@ def test_parts_that_differ_from_their_tables_are_found(tmp_path):
     )
 
 
-def test_a_contact_that_chatters_only_as_it_moves_is_found(tmp_path):
+def test_a_contact_or_wiper_that_chatters_only_as_it_moves_is_found(tmp_path):
     def plant(panel):
-        panel.set = lambda *_: panel.waveform(13, [(True, 14_000), (False, 14_000)] * 8 + [(1, 1)])
+        def shakily(name, position, move=panel.set):
+            move(name, position)
+            pin, period = {"battery": (13, 14_000), "throttle": (34, 40_000)}[name]
+            panel.waveform(pin, [(False, period), (True, period)] * 8)
 
-    faults, _ = walk(tmp_path, plant, "battery")
-    assert_begin(faults, "Noisy contact: GPIO13 (`battery`) chatters")
+        panel.set = shakily
 
-
-def test_a_wiper_that_drops_out_is_noisy(tmp_path):
-    def plant(panel):
-        def push(*where, move=panel.set):
-            move(*where)
-            panel.waveform(34, [(True, 40_000), (False, 40_000)] * 8)
-
-        panel.set = push
-
-    faults, _ = walk(tmp_path, plant, "throttle")
-    assert_begin(faults, "Noisy contact: GPIO34 (`throttle`) chatters")
+    faults, _ = walk(tmp_path, plant, "battery throttle")
+    assert_begin(
+        faults,
+        "Noisy contact: GPIO13 (`battery`) chatters",
+        "Noisy contact: GPIO34 (`throttle`) chatters",
+    )
 
 
 def test_a_lost_board_is_blamed_on_no_wire(tmp_path, capsys):

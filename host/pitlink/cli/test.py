@@ -1,24 +1,19 @@
 """`pitlink test`."""
 
-from pitlink.cli.at_bench import (
-    PAUSE,
-    File,
-    Names,
-    Pause,
-    Wait,
-    checked_names,
-    one_board,
-    work_at_bench,
-)
+from pitlink.cli import at_bench
 from pitlink.cli.common import Ports
 
 
 def test(
-    file: File, names: Names = None, port: Ports = None, pause: Pause = PAUSE, wait: Wait = None
+    file: at_bench.File,
+    names: at_bench.Names = None,
+    port: Ports = None,
+    pause: at_bench.Pause = at_bench.PAUSE,
+    wait: at_bench.Wait = None,
 ) -> None:
     """Walk through every input and output, and name each wiring fault. It works no sim."""
     from pitlink.workbench.walk import Walk
 
-    board = one_board(file)
-    chosen = checked_names(names, board.controls, "control")
-    work_at_bench(board, port, pause, wait, lambda bench: Walk(bench, chosen).run())
+    board = at_bench.one_board(file)
+    chosen = at_bench.checked_names(names, board.controls, "control")
+    at_bench.work_at_bench(board, port, pause, wait, lambda bench: Walk(bench, chosen).run())

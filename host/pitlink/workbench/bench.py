@@ -56,7 +56,7 @@ class Bench:
 
     @contextlib.asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        """The board starts and ends with no pin in use."""
+        """The board starts with no pin in use."""
         serving = asyncio.create_task(self.hub.run())
         try:
             await self.use({}, ())

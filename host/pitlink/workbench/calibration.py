@@ -45,10 +45,10 @@ def _live_raw(bench: Bench, pin: PinRef) -> Iterator[None]:
 
 
 async def _reading_at(bench: Bench, pin: PinRef, request: str) -> int | None:
-    """Where a move ends. One that is skipped, or never made, gives None."""
+    """Where a move ends. One that is skipped, never made or erratic gives None."""
     with _live_raw(bench, pin):
         move = await bench.follow(request)
-    return bench.values()[pin] if move and move.changes else None
+    return bench.values()[pin] if move and move.changes and not move.chatters(pin) else None
 
 
 async def _start_reading(bench: Bench, pin: PinRef, request: str) -> int | None:
@@ -75,7 +75,7 @@ async def _analog(bench: Bench, control: Lever | Selector, keys: Keys) -> str | 
     levels = [first]
     for place in places[1:]:
         if (level := await _reading_at(bench, pin, f"Move `{name}` to {place}.")) is None:
-            return f"{pin} did not change. Check its three wires"
+            return f"{pin} gave no new, steady reading. Check its three wires"
         levels.append(level)
     if isinstance(control, Selector):
         keys["levels"] = levels
@@ -85,6 +85,8 @@ async def _analog(bench: Bench, control: Lever | Selector, keys: Keys) -> str | 
     default, choices = ("n", "y/N") if control.raw_centre is None else ("y", "Y/n")
     if await bench.console.choose(f"Has it a centre? [{choices}]", default=default) == "y":
         keys["raw_centre"] = await _reading_at(bench, pin, f"Move `{name}` to its centre.")
+        if keys["raw_centre"] is None:
+            bench.console.say("No centre was measured, so half way between the stops counts.")
     return None
 
 
