@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/micropython/bin:$(PATH)
 
-.PHONY: demo test lint bench micropython
+.PHONY: demo test lint bench hil micropython
 
 demo: .venv/.user
 	$(BIN)/pitlink demo
@@ -20,6 +20,10 @@ lint: .venv/.dev typings
 
 bench: .venv/.dev micropython
 	$(BIN)/python -m tools.bench $(ARGS)
+
+# Flashes the board on PORT, and tests it. Nothing but a rig may be wired to it: docs/testing.md.
+hil: .venv/.dev
+	$(BIN)/python -m tests.hil.run --port "$(PORT)" $(if $(RIG),--rig "$(RIG)") $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

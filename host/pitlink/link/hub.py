@@ -30,6 +30,8 @@ class Hub:
     ) -> None:
         self.taps: list[Tap] = []
         """Each is given a board's name and everything that its connection reports."""
+        self.opens_known_boards = True
+        """False keeps it to the ports that it was given."""
         self._emit = emit
         self._teller = Teller(emit)
         self._discovery = Discovery(ports, self._teller, self._hear, self._closed)
@@ -40,10 +42,13 @@ class Hub:
     async def run(self) -> None:
         """Serve until cancelled, and leave the panels showing no data."""
         try:
-            await self._discovery.run(lambda: not all(p.station for p in self._panels.values()))
+            await self._discovery.run(self._seeks_board)
         finally:
             for panel in self._panels.values():
                 panel.close()
+
+    def _seeks_board(self) -> bool:
+        return self.opens_known_boards and not all(it.station for it in self._panels.values())
 
     def show(self, board: str, looks: Mapping[str, Look]) -> None:
         """Change some outputs. They are kept for a board that is away."""

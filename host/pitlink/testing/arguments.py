@@ -55,6 +55,13 @@ def number(value: object, what: str, least: float, most: float) -> float:
     return value
 
 
+def turning(detents: object, rate: object) -> tuple[int, float]:
+    count = number(detents, "detents", -1_000_000, 1_000_000)
+    if count % 1:
+        raise ValueError(f"detents must be a whole number, not {detents!r}")
+    return int(count), number(rate, "rate", 0.01, 20_000)
+
+
 def microseconds(milliseconds: float, what: str) -> int:
     return round(number(milliseconds, what, 0, 3_600_000) * 1000)
 

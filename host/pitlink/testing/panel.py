@@ -105,11 +105,10 @@ class Panel(ABC):
     ) -> None:
         """Clockwise is positive. Bounce takes at most a fifth of the time between two edges."""
         arguments.moved_by(self.board, name, "turn")
-        if arguments.number(detents, "detents", -1_000_000, 1_000_000) % 1:
-            raise ValueError(f"detents must be a whole number, not {detents!r}")
-        period = round(1_000_000 / arguments.number(rate, "rate", 0.01, 20_000))
+        detents, rate = arguments.turning(detents, rate)
+        period = round(1_000_000 / rate)
         bounce = arguments.microseconds(bounce_ms, "bounce_ms")
-        self._ask("turn", name, int(detents), period, bounce, wait=wait)
+        self._ask("turn", name, detents, period, bounce, wait=wait)
 
     def read(self, name: str) -> Any:
         """What an output or a chip shows now, or where an input stands."""

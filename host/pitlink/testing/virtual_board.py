@@ -36,6 +36,8 @@ class VirtualBoard(Panel):
         heap = int(arguments.number(heap, "heap", 20_000, 16_000_000))
         super().__init__(board, **options)
         self.runtime = runtime or ("micropython" if find_micropython() else "cpython")
+        self.followers: dict[str, Callable[[Any], None]] = {}
+        """For `Jumper`: each takes the changes under one key, on the reading thread."""
         self._cable = threading.Lock()
         self._room = threading.Semaphore(_MOST_MOVES_WAITING)
         self._port: Port = (
@@ -57,6 +59,16 @@ class VirtualBoard(Panel):
 
     def _deliver(self, data: bytes) -> None:
         self._child.send_serial(data)
+
+    def _record(self, key: str, time: int, value: Any) -> None:
+        super()._record(key, time, value)
+        if key in self.followers:
+            self.followers[key](value)
+
+    def feed(self, net: str, forces: int) -> None:
+        """For `Jumper`. It never waits, and does nothing to a board that is closed."""
+        with suppress(BoardCrashed):
+            self._child.request("feed", ["all jumpers", net, forces])
 
     def unplug(self) -> None:
         """Pull the USB cable: the port goes away, and the board loses power."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .world import World
 
 _POWER_OFF_US = 20_000
+_JUMPER_US = 2000
 
 
 class Hands:
@@ -85,6 +86,16 @@ class Hands:
     def follow_pin(self, pin: str) -> None:
         net = self._world.wire(pin)
         self._follow("pin " + pin, lambda: net.level, net.watchers)
+
+    def follow_drive(self, pin: str) -> None:
+        """What this board puts on a jumper to another."""
+        net = self._world.wire(pin)
+        self._follow("drive " + pin, lambda: net.forces_besides(self), net.watchers)
+
+    def feed(self, queue: str, pin: str, forces: int) -> "Script":
+        """What the other board puts on it. Changes that arrive together are spaced out again."""
+        self._world.wire(pin).drive(self, forces)
+        yield _JUMPER_US
 
     def _follow(
         self, key: str, look: "Callable[[], Any]", watchers: "list[Callable[[], None]]"

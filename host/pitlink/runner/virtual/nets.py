@@ -54,6 +54,13 @@ class Net:
         self.watchers.append(watch)
         return watch
 
+    def forces_besides(self, owner: object) -> int:
+        forces = FLOAT
+        for net in self.group:
+            for driver, force in net._drivers.items():
+                forces |= FLOAT if driver is owner else force
+        return forces
+
     def volts(self) -> float | None:
         if not self.forces & (LOW | HIGH):
             for net in self.group:

@@ -1,0 +1,84 @@
+"""A board on a hub, as a test's thread sees it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+
+from pitlink.bridge.events import BridgeEvent
+from pitlink.config.model import Board
+from pitlink.contract.board import BoardJoined, BoardLost, Look, Moved, Position, Turned
+from pitlink.contract.notices import Notice
+from pitlink.link.connection_events import Stats
+from pitlink.link.hub import Hub
+from pitlink.testing.hil.background import Background
+from pitlink.testing.hil.waiting import Waiter
+
+__tracebackhide__ = True
+
+JOIN_PATIENCE = 3
+"""In time-outs. Opening a port may restart its board."""
+
+
+class Attached:
+    hub: Hub
+
+    def __init__(self, board: Board, title: str, loop: Background, waiter: Waiter) -> None:
+        self.board = board
+        self.title = title
+        self.loop = loop
+        self.waiter = waiter
+        self.positions: dict[str, Position] = {}
+        self.detents: Counter[str] = Counter()
+        self._joined = False
+        self._lost: str | None = None
+
+    def hear(self, event: BridgeEvent) -> None:
+        match event:
+            case BoardJoined(positions=positions):
+                self.positions, self._joined = dict(positions), True
+            case BoardLost(reason=reason):
+                self._lost = reason
+            case Moved(control=control, position=position):
+                self.positions[control] = position
+            case Turned(control=control, detents=detents):
+                self.detents[control] += detents
+            case Notice(text=text):
+                self.waiter.log.append(text)
+
+    def use(self, hub: Hub) -> None:
+        """Several hubs run at once, and none may open a port that it was not given."""
+        self.hub = hub
+        hub.opens_known_boards = False
+
+    def serve(self, stack: ExitStack, port: str) -> None:
+        """On a hub of its own, with no bridge."""
+        self.use(Hub([self.board], [port], self.hear))
+        stack.enter_context(self.loop.running(self.hub.run()))
+
+    def join(self) -> None:
+        if not self.waiter.until(lambda: self._joined, JOIN_PATIENCE * self.waiter.timeout):
+            state = self.loop.call(self.hub.health)[self.board.name].state
+            raise self.waiter.failure(f"{self.title} did not join as `{self.board.name}`: {state}")
+
+    def must_stay(self) -> None:
+        """A board that returns has forgotten what it was told to hold."""
+
+        def check() -> None:
+            if self._lost:
+                raise self.waiter.failure(f"{self.title} was lost: {self._lost}")
+
+        self.waiter.checks.append(check)
+
+    def show(self, looks: Mapping[str, Look]) -> None:
+        self.call(self.hub.show, looks)
+
+    def call(self, method: Callable[..., None], *args: object) -> None:
+        self.loop.call(method, self.board.name, *args)
+
+    def round_trip(self) -> Stats:
+        """Once this returns, the board has had the commands that went before."""
+        try:
+            return self.loop.wait(self.hub.stats(self.board.name, self.waiter.timeout))
+        except TimeoutError:
+            self.waiter.check()
+            raise self.waiter.failure(f"{self.title} does not answer") from None

@@ -1,0 +1,129 @@
+"""Sets up one test's board, rig, bridge and sim, and takes them down in the opposite order."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from pitlink import sims
+from pitlink.bridge.daemon import Bridge
+from pitlink.bridge.events import Acted, BridgeEvent, Shown, SimChanged
+from pitlink.config.blinka import BLINKA
+from pitlink.config.faults import ConfigError
+from pitlink.config.load import load_board
+from pitlink.config.model import Board, Lighting
+from pitlink.contract.actions import Target
+from pitlink.link import flashing
+from pitlink.link.image import CompileError
+from pitlink.link.remote import FlashError
+from pitlink.link.troubles import PortError
+from pitlink.parts.base import Input, Motion
+from pitlink.runner.blinka.supervisor import NoAdapter, Supervisor
+from pitlink.sims.bench import Bench
+from pitlink.testing import arguments
+from pitlink.testing.hil.attached import JOIN_PATIENCE, Attached
+from pitlink.testing.hil.background import Background
+from pitlink.testing.hil.panel_fixture import PanelFixture
+from pitlink.testing.hil.real_panel import RealPanel
+from pitlink.testing.hil.routes import Routes
+from pitlink.testing.hil.settings import Settings
+from pitlink.testing.hil.sim_fixture import SimFixture, Tapped
+from pitlink.testing.hil.waiting import NotSeen, Waiter
+from pitlink.testing.virtual_board import VirtualBoard
+
+SETUP_FAULTS = (CompileError, ConfigError, FlashError, NoAdapter, NotSeen, PortError)
+"""Their text says all, so they need no traceback."""
+
+
+def open_cockpit(
+    stack: ExitStack, settings: Settings, path: Path, report: Callable[[str, str], None]
+) -> tuple[PanelFixture, SimFixture]:
+    report("tested on", str(settings))
+    cockpit = _Cockpit(stack, settings, load_board(path, sims.dialects()))
+    if settings.port:
+        routes = Routes(cockpit.board, settings.rig)
+        for way, names in routes.summary().items():
+            report(f"`{cockpit.board.name}`, {way}", ", ".join(names))
+        panel = cockpit.real_panel(settings.port, routes)
+    else:
+        panel = cockpit.virtual_panel()
+    return panel, cockpit.fly(panel)
+
+
+class _Cockpit:
+    def __init__(self, stack: ExitStack, settings: Settings, board: Board) -> None:
+        self._stack, self._settings, self.board = stack, settings, board
+        self._loop = stack.enter_context(closing(Background()))
+        self._waiter = Waiter(settings.timeout)
+        self._waiter.checks.append(self._loop.raise_failure)
+        self._link = Attached(board, "the board", self._loop, self._waiter)
+        self._sim = Tapped(sims.connect(*settings.sim) if settings.sim else Bench())
+        self._twin: Attached | None = None
+
+    def virtual_panel(self) -> PanelFixture:
+        virtual = self._stack.enter_context(VirtualBoard(self.board))
+        self._start_bridge(virtual.port)
+        return PanelFixture(self._link, virtual, lambda _: "")
+
+    def real_panel(self, port: str, routes: Routes) -> PanelFixture:
+        port = self._prepare(self.board, None if port == self.board.mcu == BLINKA else port)
+        rig = twin = None
+        # These start first and so stop last: the sim must not see the rig let go.
+        if routes.rig:
+            rig = Attached(routes.rig_board(), str(routes.rig), self._loop, self._waiter)
+            rig.serve(self._stack, self._prepare(rig.board, routes.rig.port))
+        if routes.unseen:
+            twin = self._stack.enter_context(VirtualBoard(self.board))
+            self._twin = Attached(self.board, "the virtual twin", self._loop, self._waiter)
+            self._twin.serve(self._stack, twin.port)
+            self._sim.on_frame = self._twin.hub.renew_lease
+        self._start_bridge(port)
+        for attached in filter(None, (self._twin, rig)):
+            attached.join()
+        for attached in filter(None, (self._link, rig)):
+            attached.must_stay()
+        hands = RealPanel(routes, self._link, rig, twin)
+        hands.rest()
+        return PanelFixture(self._link, hands, routes.explain)
+
+    def _prepare(self, board: Board, port: str | None) -> str:
+        """Start a Blinka board, which has no port yet, or flash another if that was asked for."""
+        if port is None:
+            supervisor = Supervisor(board, self._waiter.log.append)
+            return self._stack.enter_context(closing(supervisor)).port
+        if self._settings.flash and self._settings.flashed.get(port) != board.name:
+            flashing.flash(board, port, lambda *_: None, print)
+            self._settings.flashed[port] = board.name
+        return port
+
+    def _start_bridge(self, port: str) -> None:
+        """With nothing wired, so that bringing the controls to rest fires no action."""
+        unwired = replace(self.board, wires={}, state={}, lighting=Lighting())
+        self._bridge = Bridge([unwired], [self._sim], [port])
+        self._bridge.listeners += [self._link.hear, self._hear]
+        self._link.use(self._bridge.hub)
+        self._stack.enter_context(self._loop.running(self._bridge.run()))
+        self._link.join()
+
+    def _hear(self, event: BridgeEvent) -> None:
+        match event:
+            case Shown(board, looks) if self._twin:
+                self._twin.hub.show(board, looks)
+            case SimChanged(label, state):
+                self._waiter.log.append(f"{label} is {state.phase}")
+            case Acted(control, action):
+                given = (getattr(action, key) for key in action.__match_args__)
+                words = (it.name if isinstance(it, Target) else repr(it) for it in given)
+                self._waiter.log.append(f"{control}: {type(action).__name__}({', '.join(words)})")
+
+    def fly(self, panel: PanelFixture) -> SimFixture:
+        for name, control in self.board.controls.items():
+            if isinstance(control, Input) and control.motion is not Motion.ROTARY:
+                panel.confirm(name, arguments.position(control, 0))
+        self._link.detents.clear()
+        self._loop.call(self._bridge.rewire, [self.board])
+        self._loop.call(self._sim.let_in.set)
+        patience = JOIN_PATIENCE * self._waiter.timeout
+        if not self._waiter.until(lambda: self._bridge.live, patience):
+            raise self._waiter.failure(f"{self._sim.label} is not ready. {self._sim.dialect.setup}")
+        return SimFixture(self._sim, self._loop, self._waiter)

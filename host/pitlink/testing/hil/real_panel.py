@@ -1,0 +1,118 @@
+"""Hands and eyes for a real board: a rig where one is wired, and otherwise the next best."""
+
+import itertools
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pitlink.contract.board import Look, Position
+from pitlink.parts.knob import Knob
+from pitlink.parts.layout import Layout
+from pitlink.parts.lever import FULL_SCALE
+from pitlink.parts.pins import Role
+from pitlink.testing.hil.attached import Attached
+from pitlink.testing.hil.routes import Routes
+from pitlink.testing.virtual_board import VirtualBoard
+
+__tracebackhide__ = True
+
+_QUADRATURE = ((0, 0), (1, 0), (1, 1), (0, 1))
+_MOST_CODED_PINS = 8
+
+
+class RealPanel:
+    def __init__(
+        self, routes: Routes, panel: Attached, rig: Attached | None, twin: VirtualBoard | None
+    ) -> None:
+        board = routes.board
+        self._routes, self._panel, self._rig, self._twin = routes, panel, rig, twin
+        # A layout of its own, since the bridge's readers belong to another thread.
+        self._layout = Layout(board.mcu, board.chips, board.controls.values())
+        self._uses = {
+            self._layout.number(use.pin): use
+            for control in board.controls.values()
+            for use in control.pin_uses()
+        }
+        self._values: dict[int, int] = {}
+        self._positions: dict[str, Position] = dict.fromkeys(self._layout.readers, 0)
+        self._edges = dict.fromkeys(self._layout.knobs.values(), 0)
+
+    def rest(self) -> None:
+        """Put every control where a virtual board's starts."""
+        for name in self._positions:
+            self.set(name, 0)
+        for name in self._edges:
+            self._place_knob(name)
+
+    def set(self, name: str, value: Position) -> None:
+        self._positions[name] = value
+        pins = self._layout.readers[name].pins
+        self._apply(name, dict(zip(pins, self._values_for(name), strict=True)))
+
+    def turn(self, name: str, detents: int, rate: float) -> None:
+        edges = self._knob(name).edges
+        for _ in range(abs(detents) * edges):
+            due = time.monotonic() + 1 / (rate * edges)
+            self._edges[name] += 1 if detents > 0 else -1
+            self._place_knob(name)
+            time.sleep(max(0, due - time.monotonic()))
+
+    def read(self, name: str) -> Any:
+        board = self._routes.board
+        missing = self._panel.loop.call(self._panel.hub.health)[board.name].missing_chips
+        control = board.controls[name]
+        chips = {getattr(control, "chip", None), *(use.pin.chip for use in control.pin_uses())}
+        for chip in missing & chips:
+            raise self._panel.waiter.failure(f"`{name}` is on chip `{chip}`, which does not answer")
+        if self._rig and (lamp := self._routes.sensed.get(name)):
+            is_low = self._rig.positions[str(lamp.pin)]
+            return float(is_low == lamp.invert)
+        assert self._twin
+        return self._twin.read(name)
+
+    def _knob(self, name: str) -> Knob:
+        knob = self._routes.board.controls[name]
+        assert isinstance(knob, Knob)
+        return knob
+
+    def _place_knob(self, name: str) -> None:
+        knob = self._knob(name)
+        pins = map(self._layout.number, reversed(knob.pins) if knob.invert else knob.pins)
+        self._apply(name, dict(zip(pins, _QUADRATURE[self._edges[name] % 4], strict=True)))
+
+    def _apply(self, name: str, values: Mapping[int, int]) -> None:
+        changed = {pin: value for pin, value in values.items() if self._values.get(pin) != value}
+        self._values |= changed
+        if self._rig and name in self._routes.pulled:
+            self._rig.show({str(self._uses[pin].pin): Look(it) for pin, it in changed.items()})
+            # Of outputs only the newest is sent, so a knob's next edge must wait for this one.
+            self._rig.round_trip()
+        else:
+            for pin, value in changed.items():
+                self._panel.call(self._panel.hub.inject, pin, value)
+            self._panel.round_trip()
+
+    def _values_for(self, name: str) -> Sequence[int]:
+        """Found by trying, so that it works for any part, however it is coded or calibrated.
+        Controls that share its pins keep their places if they can."""
+        readers = self._layout.readers
+        pins = readers[name].pins
+        sharers = [it for it in readers if it != name and set(readers[it].pins) == set(pins)]
+
+        def misses(values: Sequence[int]) -> list[float]:
+            places = ((it, readers[it].position(values)) for it in (name, *sharers))
+            return [
+                FULL_SCALE if at is None else abs(at - self._positions[it]) for it, at in places
+            ]
+
+        scores = {values: misses(values) for values in self._candidates(pins)}
+        best = min(scores.values())
+        fitting = [values for values, score in scores.items() if score == best]
+        return fitting[len(fitting) // 2]
+
+    def _candidates(self, pins: Sequence[int]) -> Iterable[tuple[int, ...]]:
+        if self._uses[pins[0]].role is Role.ANALOG:
+            return ((raw,) for raw in range(FULL_SCALE + 1))
+        if len(pins) <= _MOST_CODED_PINS:
+            return itertools.product((0, 1), repeat=len(pins))
+        return (tuple(int(pin == closed) for pin in pins) for closed in (None, *pins))
