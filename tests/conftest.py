@@ -15,9 +15,15 @@ ROOT = Path(__file__).parents[1]
 os.environ["PATH"] = os.pathsep.join(
     [os.environ["PATH"], str(ROOT / ".tools/micropython/bin"), "/usr/games"]
 )
+# Any free port, so that no test takes the page's usual one.
+os.environ["PITLINK_WEB"] = "0"
 
 # A lane is a marker, and the programs that its tests need.
-LANES = {"micropython": ["micropython"], "flightgear": ["fgfs", "Xvfb", "dbus-run-session"]}
+LANES = {
+    "micropython": ["micropython"],
+    "flightgear": ["fgfs", "Xvfb", "dbus-run-session"],
+    "chromium": ["chromium"],
+}
 
 
 def missing_programs(lane):

@@ -30,12 +30,18 @@ class Reloader:
         self._bridge, self._paths, self._dialects = bridge, paths, dialects
         self.waiting: Sequence[Board] | None = None
         """An edit that needs the user's word."""
+        self._edits = 0
         self.how_to_confirm = "restart pitlink"
         self._files = {file for board in bridge.boards for file in board.files}
         # Removing a switch in one edit does not unsolder it before the next.
         self._input_pins: set[tuple[str, PinRef]] = set()
         self._note_pins(bridge.boards)
         self._stamp = self._look()
+
+    @property
+    def waiting_number(self) -> int:
+        """Tells one waiting edit from the next. 0 while none waits."""
+        return self._edits if self.waiting else 0
 
     def _note_pins(self, boards: Sequence[Board]) -> None:
         for board in boards:
@@ -75,6 +81,7 @@ class Reloader:
             return
         self._follow({file for board in boards for file in board.files})
         self.waiting = boards
+        self._edits += 1
         if risky := [
             f"{pin} of {board.name}"
             for board in boards

@@ -34,6 +34,11 @@ DeviceLink = Annotated[
 XPlane = Annotated[
     str | None, typer.Option("--xplane", metavar="HOST:PORT", help="X-Plane's UDP port.")
 ]
+WEB_PORT = "8737"
+Web = Annotated[
+    str,
+    typer.Option(metavar="PORT|off", envvar="PITLINK_WEB", help="Where the live page is served."),
+]
 
 
 def printable(text: str) -> str:

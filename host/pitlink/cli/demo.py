@@ -1,28 +1,62 @@
 """`pitlink demo`."""
 
-from pitlink.cli.common import load_or_exit
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pitlink.cli.common import WEB_PORT, Web, load_or_exit
 from pitlink.home import shipped_boards
 
+_SHOWN = ("trainer", "clock", "c172p-six-pack", "c172p-radios")
 
-def demo() -> None:
-    """Work a virtual panel on the bench sim. It needs no hardware and no simulator."""
-    import asyncio
+
+def has_desktop() -> bool:
+    """Without a display, Python would start a text browser in this terminal."""
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return sys.stdout.isatty() and bool(display or sys.platform in ("win32", "darwin"))
+
+
+def _spare_shipped(files: list[Path], scratch: Path) -> list[Path]:
+    """Wiring from the page saves to the file, which must not be one that pitlink came with."""
+    shipped = shipped_boards().resolve()
+    copy = Path(shutil.copytree(shipped, scratch / "boards", copy_function=shutil.copyfile))
+    return [
+        copy / it.resolve().relative_to(shipped) if it.resolve().is_relative_to(shipped) else it
+        for it in files or [shipped / f"{name}.toml" for name in _SHOWN]
+    ]
+
+
+def demo(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE...]", help="Board files. By default, four shipped ones."),
+    ] = None,
+    web: Web = WEB_PORT,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Fly virtual panels on the bench sim, from a page. It needs no hardware and no simulator."""
+    import webbrowser
 
     from pitlink.bridge.daemon import Bridge
-    from pitlink.bridge.reload import Reloader
+    from pitlink.cli.page import page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
-    from pitlink.contract.notices import Notice, Severity
     from pitlink.sims.bench import Bench
-    from pitlink.testing import VirtualBoard
+    from pitlink.sims.bench_flight import fly
 
-    path = shipped_boards() / "trainer.toml"
-    with VirtualBoard(path) as panel:
+    def show(address: str) -> None:
+        if browser and has_desktop():
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        async def tour(bridge: Bridge, _: Reloader) -> None:
-            while True:
-                await asyncio.sleep(2)
-                await asyncio.to_thread(panel.press, "red")
-                text = f"Pressed the red button, and the readout shows {panel.read('readout')}"
-                bridge.tell(Notice(text, Severity.INFO))
-
-        serve(Bridge(load_or_exit([path]), [Bench()], [panel.port]), [path], [tour])
+    port = web_port(web)
+    with tempfile.TemporaryDirectory(prefix="pitlink-demo-") as scratch:
+        paths = _spare_shipped(files or [], Path(scratch))
+        boards, bench = load_or_exit(paths), Bench()
+        with virtual_boards(boards) as virtual:
+            bridge = Bridge(boards, [bench], [panel.port for panel in virtual.values()])
+            serve(bridge, paths, [*page_sides(port, paths, virtual, show), lambda *_: fly(bench)])

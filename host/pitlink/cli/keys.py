@@ -6,7 +6,7 @@ import typer
 
 from pitlink.cli.common import fail
 from pitlink.config.faults import did_you_mean
-from pitlink.sims.devicelink.keys import BY_SPELLING, KEYS, Key, Kind
+from pitlink.sims.devicelink.keys import BY_SPELLING, Key, Kind, matching
 
 _HEADINGS = ("name", "kind", "get", "set", "unit", "range", "online", "meaning")
 
@@ -16,19 +16,13 @@ def keys(
 ) -> None:
     """List IL-2's DeviceLink keys, with unit, range and whether they work online."""
     word = word.strip().lower()
-    rows = [_row(key) for key in KEYS if _matches(key, word)]
+    rows = [_row(key) for key in matching(word)]
     if not rows:
         hint = " A mod's key works by its number." if word.isdigit() else ""
         fail(f"No DeviceLink key matches {word!r}.{hint or did_you_mean(word, BY_SPELLING)}")
     widths = [max(map(len, column)) for column in zip(_HEADINGS, *rows, strict=True)]
     for row in (_HEADINGS, *rows):
         typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def _matches(key: Key, word: str) -> bool:
-    if word.isdigit():
-        return word.lstrip("0") in map(str, (key.get, *key.sets))
-    return key is BY_SPELLING.get(word) or word in f"{key.name} {key.kind} {key.meaning}".lower()
 
 
 def _row(key: Key) -> tuple[str, ...]:

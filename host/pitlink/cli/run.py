@@ -1,15 +1,18 @@
 """`pitlink run`."""
 
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 
 from pitlink import sims
 from pitlink.cli.common import (
+    WEB_PORT,
     DeviceLink,
     Files,
     FlightGear,
     Ports,
+    Web,
     XPlane,
     fail,
     load_or_exit,
@@ -33,19 +36,35 @@ def run(
         str | None,
         typer.Option(metavar="CALLSIGN", help="Keep shared state the same on this pilot's panel."),
     ] = None,
+    web: Web = WEB_PORT,
+    virtual: Annotated[
+        bool,
+        typer.Option("--virtual", help="Run a virtual board for each file, worked from the page."),
+    ] = False,
 ) -> None:
     """Connect boards to whichever sim is running. With no sim named, try each on this PC."""
     from pitlink.bridge.daemon import Bridge
     from pitlink.cli.blinka import with_blinka_ports
+    from pitlink.cli.page import page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
     from pitlink.cli.sharing import sharing_sides
     from pitlink.sims.bench import Bench
 
     if bench and (flightgear or devicelink or xplane):
         fail("--bench stands in for a sim. Leave out either it or the sim's address")
+    page_port = web_port(web)
+    if virtual and (port or page_port is None):
+        fail("--virtual needs the page, and no port. Leave out --port and --web off")
     addresses = sim_addresses(flightgear=flightgear, devicelink=devicelink, xplane=xplane)
     boards = load_or_exit(files)
     chosen = [Bench()] if bench else [sims.connect(name, *at) for name, at in addresses.items()]
-    with with_blinka_ports(boards, port) as ports:
+    with ExitStack() as running:
+        panels = running.enter_context(virtual_boards(boards)) if virtual else {}
+        ports = [panel.port for panel in panels.values()]
+        ports = ports or running.enter_context(with_blinka_ports(boards, port))
         bridge = Bridge(boards, chosen, ports, always_sync=sync)
-        serve(bridge, files, sharing_sides(bridge, share_with))
+        serve(
+            bridge,
+            files,
+            [*sharing_sides(bridge, share_with), *page_sides(page_port, files, panels)],
+        )

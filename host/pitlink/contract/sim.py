@@ -1,10 +1,11 @@
 """The one interface behind which every sim stands."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -114,6 +115,19 @@ class Carrier(ABC):
         """Until cancelled, and then take the line back."""
 
 
+class Match(NamedTuple):
+    """Something in a sim that a search has found."""
+
+    name: str
+    description: str
+    toml: str
+    """What goes after the dialect's key in a board file."""
+
+    @classmethod
+    def bare(cls, name: str, description: str) -> "Match":
+        return cls(name, description, json.dumps(name, ensure_ascii=False))
+
+
 class Sim(ABC):
     """A client for one sim. All calls come from the event loop, and only `run` waits."""
 
@@ -132,6 +146,10 @@ class Sim(ABC):
     @abstractmethod
     def send(self, actions: Sequence[Action]) -> None:
         """Send at once and in order. While the sim takes no input, actions are dropped."""
+
+    async def search(self, word: str, limit: int = 50) -> list[Match]:
+        """What a control could be wired to. Nothing, if the sim cannot be asked now."""
+        return []
 
     def carrier(self, callsign: str) -> Carrier | None:
         """For a sim whose multiplayer can carry text."""

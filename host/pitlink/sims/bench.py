@@ -7,7 +7,7 @@ from collections.abc import Set as AbstractSet
 
 from pitlink.contract.actions import Action, Target, Value
 from pitlink.contract.outcomes import outcome
-from pitlink.contract.sim import Phase, Readings, Sim, SimEvent, SimState
+from pitlink.contract.sim import Match, Phase, Readings, Sim, SimEvent, SimState
 from pitlink.sims.flightgear.dialect import DIALECT
 
 _HEARTBEAT = 0.1
@@ -51,6 +51,10 @@ class Bench(Sim):
         self._unsent |= readings - self._watched
         self._watched = readings
         self._wake.set()
+
+    async def search(self, word: str, limit: int = 50) -> list[Match]:
+        names = [it for it in sorted({*self.values, *self._watched}) if word.lower() in it.lower()]
+        return [Match.bare(it, f"now {self.values.get(it, 0)}") for it in names[:limit]]
 
     def put(self, values: Mapping[str, Value]) -> None:
         """Change values as an aircraft would."""

@@ -64,3 +64,15 @@ def _spellings(key: Key) -> list[str]:
 
 BY_SPELLING = {spelling: key for key in KEYS for spelling in _spellings(key)}
 BY_SPELLING["supercharger"] = BY_SPELLING["supercharger_stage"]
+
+
+def matching(word: str) -> list[Key]:
+    """By part of a name or meaning, or by number."""
+    word = word.strip().lower()
+    if word.isdigit():
+        return [key for key in KEYS if word.lstrip("0") in map(str, (key.get, *key.sets))]
+    return [
+        key
+        for key in KEYS
+        if key is BY_SPELLING.get(word) or word in f"{key.name} {key.kind} {key.meaning}".lower()
+    ]

@@ -9,13 +9,13 @@ from aiohttp import ClientError, WSServerHandshakeError
 
 from pitlink.contract.actions import Action, Target
 from pitlink.contract.notices import Notice
-from pitlink.contract.sim import Carrier, Sim, SimEvent, SimState
+from pitlink.contract.sim import Carrier, Match, Sim, SimEvent, SimState
 from pitlink.sims.flightgear.aircraft import Hangar
 from pitlink.sims.flightgear.channel import open_channel
 from pitlink.sims.flightgear.cockpit import Cockpit
 from pitlink.sims.flightgear.dialect import DIALECT
 from pitlink.sims.flightgear.multiplayer import Multiplayer
-from pitlink.sims.flightgear.search import Match, search
+from pitlink.sims.flightgear.search import search
 from pitlink.sims.flightgear.session import Session
 from pitlink.sims.flightgear.web import FAILURES, Web
 

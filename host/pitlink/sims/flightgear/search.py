@@ -2,24 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomlkit
 
 from pitlink.contract.actions import Value
+from pitlink.contract.sim import Match
 from pitlink.sims.flightgear.aircraft import Hangar
 from pitlink.sims.flightgear.animations import Control
 from pitlink.sims.flightgear.differences import likeliest_first
 from pitlink.sims.flightgear.grip import grip_on, properties_changed
 from pitlink.sims.flightgear.replies import leaves, shown
 from pitlink.sims.flightgear.web import WHOLE_TREE, Web
-
-
-class Match(NamedTuple):
-    name: str
-    description: str
-    toml: str
-    """What goes after `flightgear = ` in a board file."""
 
 
 async def all_values(web: Web) -> dict[str, Value]:
@@ -69,6 +63,6 @@ async def search(web: Web, hangar: Hangar, word: str, limit: int) -> list[Match]
     aircraft = await hangar.aircraft(web)
     values = await all_values(web)
     paths = await asyncio.to_thread(matching_properties, values, word)
-    properties = [Match(path, f"now {shown(values[path])}", f'"{path}"') for path in paths[:limit]]
+    properties = [Match.bare(path, f"now {shown(values[path])}") for path in paths[:limit]]
     controls = list(matching_controls(aircraft.controls, word))
     return (controls[: max(limit // 2, limit - len(properties))] + properties)[:limit]

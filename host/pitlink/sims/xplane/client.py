@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable, Sequence, Set
 
 from pitlink.contract.actions import Action, Target
-from pitlink.contract.sim import SimEvent, SimState
+from pitlink.contract.sim import Match, SimEvent, SimState
 from pitlink.sims.udp import UdpSim
 from pitlink.sims.xplane import web
 from pitlink.sims.xplane.dialect import DEFAULT_PORT, DIALECT
@@ -52,6 +52,13 @@ class XPlane(UdpSim):
                 self._needs.send(action)
             else:
                 super().send([action])
+
+    async def search(self, word: str, limit: int = 50) -> list[Match]:
+        if not (self.web_port and self._took_input):
+            return []
+        from pitlink.sims.xplane.search import search
+
+        return await search(self._address[0], self.web_port, word, limit)
 
     def report(self, event: SimEvent) -> None:
         if isinstance(event, SimState):

@@ -58,7 +58,7 @@ class Api:
                 found = []
                 if response.status != HTTPStatus.NOT_FOUND:
                     response.raise_for_status()
-                    found = _Listing.model_validate_json(await _body(response)).data
+                    found = _Listing.model_validate_json(await read_body(response)).data
             self.entries[collection, name] = found[0] if found else None
         return self.entries[collection, name]
 
@@ -75,11 +75,11 @@ class Api:
         return Message.model_validate_json(frame.data)
 
 
-async def _body(response: aiohttp.ClientResponse) -> bytes:
+async def read_body(response: aiohttp.ClientResponse, limit: int = MAX_MESSAGE) -> bytes:
     body = b""
     async for chunk in response.content.iter_any():
         body += chunk
-        if len(body) > MAX_MESSAGE:
+        if len(body) > limit:
             raise ValueError("the reply is too long")
     return body
 

@@ -1,0 +1,62 @@
+"""Moves the bench sim's instruments as a Cessna in lazy S-turns would. It is no flight model."""
+
+import asyncio
+import math
+import time
+
+from pitlink.contract.actions import Value
+from pitlink.contract.values import number
+from pitlink.sims.bench import Bench
+
+_TICK = 0.1
+_STALL_KNOTS = 52
+_FEET_AN_INCH = 1000
+_THROTTLE = "/controls/engines/current-engine/throttle"
+_SETTING = "/instrumentation/altimeter/setting-inhg"
+
+_AT_START: dict[str, Value] = {
+    **{f"/systems/electrical/outputs/{it}": 28 for it in ("comm", "nav", "adf", "transponder")},
+    "/systems/electrical/volts": 28,
+    "/instrumentation/adf/frequencies/selected-khz": 379,
+    "/instrumentation/adf/frequencies/standby-khz": 341,
+    _SETTING: 29.92,
+}
+
+
+async def fly(bench: Bench) -> None:
+    """Until cancelled. The throttle sets the speed. At idle the stall warning comes and goes."""
+
+    def read(name: str) -> float:
+        try:
+            return number(bench.values.get(name, 0))
+        except ValueError:
+            return 0.0
+
+    bench.put(_AT_START)
+    began, knots, heading = time.monotonic(), 95.0, 40.0
+    while True:
+        seconds = time.monotonic() - began
+        bank, rise = 22 * math.sin(seconds / 5 + 0.5), math.cos(seconds / 7)
+        knots += (62 + 65 * read(_THROTTLE) - 14 * rise - knots) * _TICK / 6
+        heading += bank / 6 * _TICK
+        feet = 3450 + 70 * math.sin(seconds / 7) + (read(_SETTING) - 29.92) * _FEET_AN_INCH
+        offset = read("/instrumentation/heading-indicator/offset-deg")
+        instruments = {
+            "airspeed-indicator/indicated-speed-kt": knots,
+            "attitude-indicator/indicated-pitch-deg": 2 + 6 * rise,
+            "attitude-indicator/indicated-roll-deg": bank,
+            "altimeter/indicated-altitude-ft": feet,
+            "turn-indicator/indicated-turn-rate": bank / 18,
+            "slip-skid-ball/indicated-slip-skid": 0.4 * math.cos(seconds / 5),
+            "heading-indicator/indicated-heading-deg": (heading + offset) % 360,
+            "vertical-speed-indicator/indicated-speed-fpm": 600 * rise,
+        }
+        bench.put({f"/instrumentation/{name}": value for name, value in instruments.items()})
+        bench.put(
+            {
+                "/velocities/airspeed-kt": knots,
+                "/sim/alarms/stall-warning": knots < _STALL_KNOTS,
+                "/sim/time/utc/day-seconds": int(time.time() % 86400),
+            }
+        )
+        await asyncio.sleep(_TICK)

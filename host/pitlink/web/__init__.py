@@ -1,0 +1,1 @@
+"""The live page: a front that draws the bridge's events, and works virtual boards."""

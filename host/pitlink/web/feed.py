@@ -1,0 +1,151 @@
+"""What one page is sent. Events only mark what is stale, so a slow page gets fewer frames."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from pitlink.bridge.events import Acted, BridgeEvent, Rewired, Shown
+from pitlink.config.model import Board
+from pitlink.config.templates import plain
+from pitlink.contract.board import NO_DATA, BoardJoined, BoardLost, Moved, Turned
+from pitlink.parts.base import Control, Input, Output
+from pitlink.web.pins import pin_table, pins_of
+from pitlink.web.scene import Scene
+from pitlink.web.shapes import Json, face, shape
+from pitlink.web.trail import Trail
+
+_FRAME = 1 / 30
+_STATUS_EVERY = 0.25
+_LONGEST_NOTICE = 4000
+
+
+class Feed:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._trail = Trail(scene)
+        self._boards: dict[str, Board] = {}
+        """As the page has drawn them."""
+        self._stale: set[tuple[str, str]] = set()
+        self._turned: Counter[str] = Counter()
+        self._sent: Json = {}
+        self._framed_at = self._status_at = 0.0
+        self._wake = asyncio.Event()
+
+    def hear(self, event: BridgeEvent) -> None:
+        match event:
+            case Shown():
+                self._stale.update((event.board, name) for name in event.looks)
+            case Moved() | Turned():
+                self._stale.add((event.board, event.control))
+                if isinstance(event, Turned):
+                    self._turned[f"{event.board}.{event.control}"] += event.detents
+                # A move may still arrive from a control that an edit has just removed.
+                with contextlib.suppress(ValueError):
+                    self._trail.moved(event, time.monotonic())
+            case Acted():
+                self._trail.acted(event, time.monotonic())
+            case BoardJoined() | BoardLost() if event.board in self._boards:
+                self._touch(self._boards[event.board])
+            case Rewired():
+                self._boards = {}
+            case _:
+                return
+        self._wake.set()
+
+    def _touch(self, board: Board) -> None:
+        self._stale.update((board.name, name) for name in board.controls)
+
+    async def frame(self) -> Json:
+        """Wait until something has changed, and return only that."""
+        while True:
+            await asyncio.sleep(self._framed_at + _FRAME - time.monotonic())
+            self._wake.clear()
+            self._framed_at = time.monotonic()
+            if changes := self._changes(self._framed_at):
+                return changes
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_STATUS_EVERY):
+                    await self._wake.wait()
+
+    def _changes(self, now: float) -> Json:
+        frame: Json = {}
+        if not self._boards:
+            self._boards = {board.name: board for board in self._scene.bridge.boards}
+            self._sent, self._status_at = {}, 0.0
+            self._stale.clear()
+            for board in self._boards.values():
+                self._touch(board)
+            frame["boards"] = [self._drawing(board) for board in self._boards.values()]
+        if self._stale:
+            frame["faces"] = {
+                f"{board}.{name}": self._face(board, name) for board, name in self._stale
+            }
+            self._stale.clear()
+        whole: Json = {"trail": self._trail.rows(now)}
+        if now >= self._status_at + _STATUS_EVERY:
+            self._status_at = now
+            whole |= self._status()
+        frame |= {key: value for key, value in whole.items() if self._sent.get(key) != value}
+        self._sent |= whole
+        return frame
+
+    def _drawing(self, board: Board) -> Json:
+        virtual = self._scene.virtual.get(board.name)
+
+        def drawn(control: Control) -> Json:
+            return shape(board, control) | {
+                "who": f"{board.name}.{control.name}",
+                "name": control.name,
+                "kind": control.kind,
+                "pins": pins_of(board, control),
+                "workable": bool(virtual and control.name in virtual.board.controls),
+            }
+
+        return {
+            "name": board.name,
+            "mcu": board.mcu,
+            "file": board.path.name,
+            "virtual": bool(virtual),
+            "controls": [drawn(control) for control in board.controls.values()],
+            "pins": pin_table(board),
+        }
+
+    def _face(self, board: str, name: str) -> Json:
+        control = self._boards[board].controls.get(name) if board in self._boards else None
+        if isinstance(control, Output):
+            return face(self._boards[board], control, self._scene.looks[board].get(name, NO_DATA))
+        if isinstance(control, Input):
+            position = self._scene.bridge.wiring.values.latest.get(f"panel.{board}.{name}")
+            return {"position": position, "detents": self._turned[f"{board}.{name}"]}
+        return {}
+
+    def _status(self) -> dict[str, Any]:
+        bridge = self._scene.bridge
+        return {
+            "links": {
+                name: asdict(health) | {"missing_chips": sorted(health.missing_chips)}
+                for name, health in bridge.hub.health().items()
+            },
+            "sims": [
+                {
+                    "label": it.sim.label,
+                    "dialect": it.sim.dialect.name,
+                    "phase": it.state.phase,
+                    "aircraft": it.state.aircraft,
+                    "live": it is bridge.live,
+                }
+                for it in bridge.sims
+            ],
+            "mismatches": {
+                it.control: f"The panel has {plain(it.panel, 4)}, the sim {plain(it.sim, 4):.80}"
+                for it in bridge.wiring.mismatches()
+            },
+            "notices": [
+                {"at": at, "text": it.text[:_LONGEST_NOTICE], "severity": it.severity}
+                for at, it in self._scene.notices
+            ],
+            "waiting": self._scene.reloader.waiting_number,
+        }

@@ -1,0 +1,104 @@
+"""How each part is drawn. It follows from the part's class, so a new part needs no page code."""
+
+import math
+from typing import Any
+
+from pitlink.config.model import Board
+from pitlink.config.templates import plain
+from pitlink.contract.board import Look
+from pitlink.parts.base import Control, Input, Motion, Output, Shows
+from pitlink.parts.digits import DigitChip, Digits, lit_text
+from pitlink.parts.gauge import Gauge, Scaled
+from pitlink.parts.led import lamp_level
+from pitlink.parts.segments import seven_segments
+from pitlink.parts.starburst import fourteen_segments
+from pitlink.parts.text import Text, TextChip
+
+Json = dict[str, Any]
+
+_INPUTS = {Motion.MOMENTARY: "button", Motion.ROTARY: "knob", Motion.SLIDING: "lever"}
+_DEGREES_A_LABEL = 30
+_METER_BELOW = 100
+"""A needle that sweeps fewer degrees is drawn longer, from a low pivot."""
+
+
+def shape(board: Board, control: Control) -> Json:
+    """The widget, and what it needs to be built."""
+    match control:
+        case Input():
+            latching = "toggle" if control.position_count == 2 else "selector"
+            widget = _INPUTS.get(control.motion, latching)
+            return {"widget": widget, "count": control.position_count, "sprung": [*control.sprung]}
+        case Digits():
+            return {"widget": "digits", "width": control.width, "bars": _bars(board, control)}
+        case Text():
+            chip = board.chips[control.chip]
+            assert isinstance(chip, TextChip)
+            screen = {"name": chip.name, "grid": chip.grid, "glows": chip.has_fonts}
+            place = {"row": control.row, "column": control.column, "scale": control.scale}
+            return {"widget": "text", "screen": screen, **place}
+        case Gauge():
+            return {"widget": "dial", **_dial(control)}
+        case Scaled():
+            return {"widget": "bar"}
+        case Output(shows=Shows.LEVEL):
+            return {"widget": "lamp"}
+    return {"widget": "plain"}
+
+
+def face(board: Board, control: Output, look: Look) -> Json:
+    """What the widget shows now. `says` is the same in words."""
+    says = "no data" if look.value is None else plain(look.value, 5)
+    match control:
+        case Digits():
+            chip = board.chips[control.chip]
+            assert isinstance(chip, DigitChip)
+            cells = chip.cells(lit_text(look, control.brightness)[0], control.width)
+            bars = seven_segments if _bars(board, control) == 7 else fourteen_segments
+            return {
+                "says": "".join(map("".join, cells)).strip() or "dark",
+                "cells": [(bars(character, ""), mark) for character, mark in cells],
+            }
+        case Text():
+            text = control.fit(lit_text(look, control.brightness)[0])
+            return {"says": text.strip() or "dark", "text": text}
+        case Gauge():
+            reading = control.reading(look)
+            parked = control.range[0] if control.park is None else control.park
+            shown = control.on_dial(parked if reading is None else reading)
+            says = "no data" if reading is None else plain(reading, 3)
+            return {"says": says, "angle": round(_angle(control, shown), 1)}
+        case Scaled(range=(low, high)):
+            share = ((control.reading(look) or low) - low) / (high - low)
+            return {"says": says, "level": min(1, max(0, share))}
+        case Output(shows=Shows.LEVEL):
+            color, level = look.color or getattr(control, "color", None), lamp_level(look)
+            return {"says": "lit" if level else "dark", "level": level, "color": color}
+    return {"says": says}
+
+
+def _bars(board: Board, digits: Digits) -> int:
+    return getattr(board.chips[digits.chip], "segments", 7)
+
+
+def _angle(gauge: Gauge, reading: float) -> float:
+    """Clockwise from twelve o'clock."""
+    if per_turn := getattr(gauge, "per_turn", None):
+        return float(360 * reading / per_turn)
+    return gauge.angle(reading) - (gauge.degrees / 2 if gauge.degrees < 360 else 0)
+
+
+def _dial(gauge: Gauge) -> Json:
+    per_turn, meter = getattr(gauge, "per_turn", None), gauge.degrees < _METER_BELOW
+    low, high = (0, per_turn) if per_turn else gauge.range
+    is_round = bool(per_turn) or gauge.degrees == 360
+    labels = max(2, min(gauge.degrees, 360) / _DEGREES_A_LABEL * (2 if meter else 1))
+    least = (high - low) / labels
+    decade = 10.0 ** math.floor(math.log10(least))
+    step = next(size * decade for size in (1, 2, 5, 10) if size * decade >= least)
+    step = 30 if (low, high) == (0, 360) else step
+    ticks = [
+        (round(_angle(gauge, half * step / 2), 1), "" if half % 2 else f"{half * step / 2:g}")
+        for half in range(math.ceil(2 * low / step), math.floor(2 * high / step) + 1 - is_round)
+    ]
+    return {"ticks": ticks, "meter": meter, "round": is_round, "geared": bool(per_turn)}

@@ -1,0 +1,64 @@
+// What is shown as words: sims, notices, the trail and the pin tables.
+
+import { byId, html } from "./dom.js";
+
+const TRAIL_KEPT = 40;
+const STAGES = { pin: "pin", event: "event", action: "action", answer: "sim" };
+const COLUMNS = ["Pin", "Part", "Kind", "Terminal", "Use", "Wired"];
+
+export function showSims(sims) {
+  const item = ({ label, phase, aircraft, live }) => {
+    const state = live ? (phase === "running" ? "good" : "fair") : "idle";
+    const words = [label, phase, aircraft].filter(Boolean).join(" · ");
+    return html("li", { class: "health", "data-state": state }, words);
+  };
+  byId("sims").replaceChildren(...sims.map(item));
+  byId("sync").disabled = !sims.some(({ live }) => live);
+}
+
+export function showNotices(notices) {
+  const item = ({ at, text, severity }) =>
+    html("li", { class: severity }, html("time", {}, new Date(at * 1000).toLocaleTimeString()), text);
+  byId("notices").replaceChildren(...notices.map(item).reverse());
+  byId("notice-board").hidden = !notices.length;
+}
+
+export class Trail {
+  #items = new Map();
+
+  /** `moved` is called for each row whose control has moved since the last frame. */
+  show(rows, moved) {
+    for (const row of rows) {
+      const known = this.#items.get(row.number);
+      const item = known?.item ?? html("li");
+      const stages = Object.entries(STAGES).filter(([key]) => row[key]);
+      const terms = stages.flatMap(([key, name]) => [html("dt", {}, name), html("dd", {}, row[key])]);
+      item.replaceChildren(html("strong", {}, row.who), html("dl", {}, ...terms));
+      if (!known) byId("trail").prepend(item);
+      if (row.pin && row.event !== known?.event) moved(row.who);
+      this.#items.set(row.number, { item, event: row.event });
+    }
+    for (const number of [...this.#items.keys()].slice(0, -TRAIL_KEPT)) {
+      this.#items.get(number).item.remove();
+      this.#items.delete(number);
+    }
+  }
+
+  clear() {
+    this.#items.clear();
+    byId("trail").replaceChildren();
+  }
+}
+
+export function showPinTables(boards) {
+  const row = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
+  const table = ({ name, mcu, file, pins }) =>
+    html(
+      "table",
+      {},
+      html("caption", {}, `${name} (${mcu}, ${file})`),
+      html("thead", {}, row("th", COLUMNS)),
+      html("tbody", {}, ...pins.map((cells) => row("td", [...cells, "☐"]))),
+    );
+  byId("tables").replaceChildren(...boards.map(table));
+}

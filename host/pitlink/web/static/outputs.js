@@ -1,0 +1,80 @@
+// Each widget gives its element and `show(face)`.
+
+import { html, polar, rotate, svg } from "./dom.js";
+
+// In the order of their bits, on a cell 20 wide and 32 high.
+const RIM = ["M4 2H14", "M16 4V14", "M16 18V28", "M4 30H14", "M2 18V28", "M2 4V14"];
+const STAR = ["M4.5 5l2.5 8", "M9 5v8", "M13.5 5l-2.5 8", "M7 19l-2.5 8", "M9 19v8", "M11 19l2.5 8"];
+const BARS = { 7: [...RIM, "M4 16H14"], 14: [...RIM, "M4 16h3.5", "M10.5 16H14", ...STAR] };
+const MARKS = { ".": "M20.5 30v.1", ":": "M20.5 10v.1M20.5 22v.1" };
+const CELL = 25;
+
+function digits({ width, bars }) {
+  const strokes = (cells) =>
+    cells.map(([bits, mark], place) => {
+      const lit = BARS[bars].filter((_, bit) => (bits >> bit) & 1);
+      return svg("path", { d: lit.join("") + (MARKS[mark] ?? ""), transform: `translate(${place * CELL})` });
+    });
+  const lit = svg("g", { class: "lit" });
+  const unlit = svg("g", { class: "unlit" }, ...strokes(Array(width).fill([-1, "."])));
+  const picture = svg(
+    "svg",
+    { viewBox: `-5 -2 ${width * CELL + 4} 36`, width: (width * CELL + 4) * 0.88 },
+    svg("g", { transform: "skewX(-6)", "stroke-width": bars === 7 ? 3.2 : 2.2 }, unlit, lit),
+  );
+  return {
+    element: html("div", { class: "digits" }, picture),
+    show: ({ cells }) => lit.replaceChildren(...strokes(cells)),
+  };
+}
+
+function text({ row, column, scale }) {
+  const element = html("div", { class: "field" });
+  for (const [name, value] of Object.entries({ row, column, scale })) {
+    element.style.setProperty(`--${name}`, value);
+  }
+  return { element, show: (face) => (element.textContent = face.text) };
+}
+
+function dial({ ticks, meter, round, geared }) {
+  const [radius, pivot] = meter ? [88, 48] : [56, 0];
+  const marks = ticks.flatMap(([angle, label]) => [
+    svg("path", { d: `M0 ${-radius}v${label ? 8 : 4.5}`, transform: `rotate(${angle})` }),
+    svg("text", polar(radius - (meter ? 16 : 19), angle), label),
+  ]);
+  const hand = (length, width) =>
+    svg("path", { class: "needle", d: `M0 ${-length}l${width} 10L2 9H-2L${-width} ${10 - length}Z` });
+  const hands = geared ? [hand(radius - 4, 2.4), hand(radius - 26, 4)] : [hand(radius - 4, 2.4)];
+  const reading = html("span");
+  const face = svg("g", { transform: `translate(0 ${pivot})` }, ...marks, ...hands, svg("circle", { r: 5 }));
+  const kind = meter ? "dial meter" : "dial";
+  let shown = null;
+  return {
+    element: html("div", { class: kind }, reading, svg("svg", { viewBox: "-60 -60 120 120" }, face)),
+    show({ angle, says }) {
+      // A compass takes the short way from 359 to 0.
+      const turns = round && !geared && shown !== null ? Math.round((shown - angle) / 360) : 0;
+      shown = angle + 360 * turns;
+      hands.forEach((each, place) => rotate(each, shown / 10 ** place));
+      reading.textContent = says;
+    },
+  };
+}
+
+const level = (name) => () => {
+  const element = html("div", { class: name }, html("b"));
+  return {
+    element,
+    show(face) {
+      element.style.setProperty("--level", face.level);
+      element.style.setProperty("--color", face.color ?? "");
+    },
+  };
+};
+
+function plain() {
+  const element = html("div", { class: "plain" });
+  return { element, show: ({ says }) => (element.textContent = says ?? "") };
+}
+
+export const OUTPUTS = { digits, text, dial, plain, lamp: level("lamp"), bar: level("bar") };

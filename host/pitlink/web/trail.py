@@ -1,0 +1,123 @@
+"""What became of each move: its pin, its event, the actions, and the sim's answer."""
+
+import itertools
+from collections import deque
+from dataclasses import dataclass, field
+
+from pitlink.bridge.events import Acted
+from pitlink.config.templates import plain
+from pitlink.contract.actions import Action, Adjust, Hold, Set, Step, Swap, Value
+from pitlink.contract.board import Moved, Turned
+from pitlink.parts.base import Input, Motion
+from pitlink.web.pins import pin_levels, pins_of
+from pitlink.web.scene import Scene
+from pitlink.web.shapes import Json
+
+_KEPT = 40
+_ACTIONS_KEPT = 4
+_ONE_GESTURE = 0.7
+_ANSWER_WITHIN = 3.0
+
+
+@dataclass(eq=False)
+class _Entry:
+    number: int
+    who: str
+    pins: str = ""
+    event: str = "no move: a sync, a timer or a retry"
+    detents: int = 0
+    at: float = 0.0
+    idle: str = ""
+    """Why it may lead to no action."""
+    actions: deque[Action] = field(default_factory=lambda: deque(maxlen=_ACTIONS_KEPT))
+
+
+def _words(action: Action) -> str:
+    name = action.target.name
+    match action:
+        case Set(value=value):
+            return f"set {name} to {value if isinstance(value, tuple) else _shown(value)}"
+        case Adjust(amount=amount) | Step(count=amount):
+            return f"{type(action).__name__.lower()} {name} by {amount:+g}"
+        case Hold(down=down):
+            return f"{'hold' if down else 'release'} {name}"
+        case Swap(other=other):
+            return f"swap {name} and {other.name}"
+    return f"{type(action).__name__.lower()} {name}"
+
+
+def _shown(value: Value | None) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "no data" if value is None else plain(value)[:200]
+
+
+def _event(control: Input, position: float) -> str:
+    if control.motion is Motion.SLIDING:
+        return f"{position:.0%}"
+    if control.motion is Motion.MOMENTARY:
+        return "press" if position else "release"
+    return ("off", "on")[position] if isinstance(position, bool) else f"position {position}"
+
+
+class Trail:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._numbers = itertools.count()
+        self._open: deque[_Entry] = deque(maxlen=_KEPT)
+        """Those that the page has not seen, or whose answer may still change."""
+
+    def _latest(self, who: str) -> _Entry | None:
+        return next((entry for entry in reversed(self._open) if entry.who == who), None)
+
+    def _begin(self, who: str) -> _Entry:
+        self._open.append(_Entry(next(self._numbers), who))
+        return self._open[-1]
+
+    def moved(self, event: Moved | Turned, now: float) -> None:
+        who = f"{event.board}.{event.control}"
+        board, control = self._scene.find(who)
+        assert isinstance(control, Input)
+        entry = self._latest(who)
+        glides = control.motion in (Motion.ROTARY, Motion.SLIDING)
+        if not (entry and entry.pins and glides and now - entry.at < _ONE_GESTURE):
+            entry = self._begin(who)
+        bridge = self._scene.bridge
+        entry.at = now
+        entry.idle = "none for the sim" if bridge.wiring.actuator.live else "none: no sim is live"
+        entry.actions.clear()
+        if isinstance(event, Turned):
+            entry.detents += event.detents
+            entry.pins, entry.event = pins_of(board, control), f"turned {entry.detents:+}"
+        else:
+            entry.pins = pin_levels(board, control, bridge.hub.pin_values(board.name))
+            entry.event = _event(control, event.position)
+
+    def acted(self, event: Acted, now: float) -> None:
+        entry = self._latest(event.control) or self._begin(event.control)
+        entry.at = now
+        entry.actions.append(event.action)
+
+    def rows(self, now: float) -> list[Json]:
+        rows = [
+            {
+                "number": entry.number,
+                "who": entry.who,
+                "pin": entry.pins,
+                "event": entry.event,
+                "action": "\n".join(map(_words, entry.actions)) or entry.idle,
+                "answer": self._answer(entry, now),
+            }
+            for entry in self._open
+        ]
+        self._open = deque((it for it in self._open if now - it.at < _ANSWER_WITHIN), _KEPT)
+        return rows
+
+    def _answer(self, entry: _Entry, now: float) -> str:
+        values = self._scene.bridge.wiring.values
+        readbacks = dict.fromkeys(it.target.readback for it in entry.actions if it.target.readback)
+        if not readbacks:
+            return "the sim does not report this" if entry.actions else ""
+        if values.as_of < entry.at:
+            return "waiting" if now - entry.at < _ANSWER_WITHIN else "no answer"
+        return ", ".join(_shown(values.latest.get(name)) for name in readbacks)
