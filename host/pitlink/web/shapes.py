@@ -17,9 +17,10 @@ from pitlink.parts.text import Text, TextChip
 Json = dict[str, Any]
 
 _INPUTS = {Motion.MOMENTARY: "button", Motion.ROTARY: "knob", Motion.SLIDING: "lever"}
-_DEGREES_A_LABEL = 30
+_DEGREES_A_LABEL = 26
 _METER_BELOW = 100
-"""A needle that sweeps fewer degrees is drawn longer, from a low pivot."""
+"""A needle that sweeps fewer degrees is drawn from a low pivot, over an arc that can be read."""
+_METER_ARC = 70
 
 
 def shape(board: Board, control: Control) -> Json:
@@ -85,6 +86,8 @@ def _angle(gauge: Gauge, reading: float) -> float:
     """Clockwise from twelve o'clock."""
     if per_turn := getattr(gauge, "per_turn", None):
         return float(360 * reading / per_turn)
+    if gauge.degrees < _METER_BELOW:
+        return (gauge.angle(reading) / gauge.degrees - 0.5) * _METER_ARC
     return gauge.angle(reading) - (gauge.degrees / 2 if gauge.degrees < 360 else 0)
 
 
@@ -92,7 +95,7 @@ def _dial(gauge: Gauge) -> Json:
     per_turn, meter = getattr(gauge, "per_turn", None), gauge.degrees < _METER_BELOW
     low, high = (0, per_turn) if per_turn else gauge.range
     is_round = bool(per_turn) or gauge.degrees == 360
-    labels = max(2, min(gauge.degrees, 360) / _DEGREES_A_LABEL * (2 if meter else 1))
+    labels = 5 if meter else min(gauge.degrees, 360) / _DEGREES_A_LABEL
     least = (high - low) / labels
     decade = 10.0 ** math.floor(math.log10(least))
     step = next(size * decade for size in (1, 2, 5, 10) if size * decade >= least)

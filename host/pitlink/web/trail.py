@@ -2,6 +2,7 @@
 
 import itertools
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pitlink.bridge.events import Acted
@@ -29,6 +30,8 @@ class _Entry:
     at: float = 0.0
     idle: str = ""
     """Why it may lead to no action."""
+    final: str = ""
+    """The answer, once a later move has acted on the same value."""
     actions: deque[Action] = field(default_factory=lambda: deque(maxlen=_ACTIONS_KEPT))
 
 
@@ -44,6 +47,12 @@ def _words(action: Action) -> str:
         case Swap(other=other):
             return f"swap {name} and {other.name}"
     return f"{type(action).__name__.lower()} {name}"
+
+
+def _readbacks(actions: Iterable[Action]) -> Iterator[str]:
+    for action in actions:
+        targets = (action.target, action.other) if isinstance(action, Swap) else (action.target,)
+        yield from (target.readback for target in targets if target.readback)
 
 
 def _shown(value: Value | None) -> str:
@@ -86,6 +95,7 @@ class Trail:
         entry.at = now
         entry.idle = "none for the sim" if bridge.wiring.actuator.live else "none: no sim is live"
         entry.actions.clear()
+        entry.final = ""
         if isinstance(event, Turned):
             entry.detents += event.detents
             entry.pins, entry.event = pins_of(board, control), f"turned {entry.detents:+}"
@@ -97,6 +107,10 @@ class Trail:
         entry = self._latest(event.control) or self._begin(event.control)
         entry.at = now
         entry.actions.append(event.action)
+        touched = set(_readbacks([event.action]))
+        for earlier in self._open:
+            if earlier is not entry and not touched.isdisjoint(_readbacks(earlier.actions)):
+                earlier.final = self._answer(earlier, now, "overtaken by a later move")
 
     def rows(self, now: float) -> list[Json]:
         rows = [
@@ -113,11 +127,13 @@ class Trail:
         self._open = deque((it for it in self._open if now - it.at < _ANSWER_WITHIN), _KEPT)
         return rows
 
-    def _answer(self, entry: _Entry, now: float) -> str:
+    def _answer(self, entry: _Entry, now: float, pending: str = "waiting") -> str:
+        if entry.final:
+            return entry.final
         values = self._scene.bridge.wiring.values
-        readbacks = dict.fromkeys(it.target.readback for it in entry.actions if it.target.readback)
+        readbacks = dict.fromkeys(_readbacks(entry.actions))
         if not readbacks:
             return "the sim does not report this" if entry.actions else ""
         if values.as_of < entry.at:
-            return "waiting" if now - entry.at < _ANSWER_WITHIN else "no answer"
+            return pending if now - entry.at < _ANSWER_WITHIN else "no answer"
         return ", ".join(_shown(values.latest.get(name)) for name in readbacks)

@@ -6,6 +6,8 @@ const TRAIL_KEPT = 40;
 const STAGES = { pin: "pin", event: "event", action: "action", answer: "sim" };
 const COLUMNS = ["Pin", "Part", "Kind", "Terminal", "Use", "Wired"];
 
+const breakable = (text) => text.split(/(?=\/)/).flatMap((step) => [html("wbr"), step]);
+
 export function showSims(sims) {
   const item = ({ label, phase, aircraft, live }) => {
     const state = live ? (phase === "running" ? "good" : "fair") : "idle";
@@ -32,7 +34,7 @@ export class Trail {
       const known = this.#items.get(row.number);
       const item = known?.item ?? html("li");
       const stages = Object.entries(STAGES).filter(([key]) => row[key]);
-      const terms = stages.flatMap(([key, name]) => [html("dt", {}, name), html("dd", {}, row[key])]);
+      const terms = stages.flatMap(([key, name]) => [html("dt", {}, name), html("dd", {}, ...breakable(row[key]))]);
       item.replaceChildren(html("strong", {}, row.who), html("dl", {}, ...terms));
       if (!known) byId("trail").prepend(item);
       if (row.pin && row.event !== known?.event) moved(row.who);

@@ -6,8 +6,8 @@ import { html, polar, rotate, svg } from "./dom.js";
 const RIM = ["M4 2H14", "M16 4V14", "M16 18V28", "M4 30H14", "M2 18V28", "M2 4V14"];
 const STAR = ["M4.5 5l2.5 8", "M9 5v8", "M13.5 5l-2.5 8", "M7 19l-2.5 8", "M9 19v8", "M11 19l2.5 8"];
 const BARS = { 7: [...RIM, "M4 16H14"], 14: [...RIM, "M4 16h3.5", "M10.5 16H14", ...STAR] };
-const MARKS = { ".": "M20.5 30v.1", ":": "M20.5 10v.1M20.5 22v.1" };
-const CELL = 25;
+const MARKS = { ".": "M22 29.5v.8", ":": "M22.5 10v.8M22.5 21v.8" };
+const CELL = 27;
 
 function digits({ width, bars }) {
   const strokes = (cells) =>
@@ -19,7 +19,7 @@ function digits({ width, bars }) {
   const unlit = svg("g", { class: "unlit" }, ...strokes(Array(width).fill([-1, "."])));
   const picture = svg(
     "svg",
-    { viewBox: `-5 -2 ${width * CELL + 4} 36`, width: (width * CELL + 4) * 0.88 },
+    { viewBox: `-5 -2 ${width * CELL + 4} 36`, width: (width * CELL + 4) * 0.82 },
     svg("g", { transform: "skewX(-6)", "stroke-width": bars === 7 ? 3.2 : 2.2 }, unlit, lit),
   );
   return {
@@ -40,7 +40,7 @@ function dial({ ticks, meter, round, geared }) {
   const [radius, pivot] = meter ? [88, 48] : [56, 0];
   const marks = ticks.flatMap(([angle, label]) => [
     svg("path", { d: `M0 ${-radius}v${label ? 8 : 4.5}`, transform: `rotate(${angle})` }),
-    svg("text", polar(radius - (meter ? 16 : 19), angle), label),
+    svg("text", polar(radius - (meter ? 15 : 14 + 1.3 * label.length), angle), label),
   ]);
   const hand = (length, width) =>
     svg("path", { class: "needle", d: `M0 ${-length}l${width} 10L2 9H-2L${-width} ${10 - length}Z` });

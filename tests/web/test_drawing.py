@@ -1,0 +1,82 @@
+"""Every shipped part can be drawn, and each sim can be searched."""
+
+import json
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from pitlink.cli.demo import has_desktop
+from pitlink.config.cockpit import load_boards
+from pitlink.contract.board import NO_DATA, Look
+from pitlink.parts.base import Output, Shows
+from pitlink.sims import connect, dialects
+from pitlink.sims.xplane.search import search
+from pitlink.web.pins import pin_table
+from pitlink.web.shapes import face, shape
+from tests.e2e.daemon import BOARDS
+
+
+@pytest.fixture(scope="module")
+def boards():
+    return {board.name: board for board in load_boards([BOARDS], dialects())}
+
+
+def test_every_shipped_control_has_a_widget_of_its_own(boards):
+    for board in boards.values():
+        assert json.dumps(pin_table(board)) != "[]"
+        for control in board.controls.values():
+            assert shape(board, control)["widget"] != "plain"
+            if isinstance(control, Output):
+                look = Look("1" if control.shows is Shows.TEXT else 1.0)
+                assert face(board, control, NO_DATA) != face(board, control, look)
+
+
+def test_an_unknown_kind_of_output_is_shown_as_text(boards):
+    class Speaker(Output):
+        shows = Shows.TEXT
+
+        def attach(self, layout):
+            pass
+
+    board, speaker = boards["trainer"], Speaker(name="voice")
+    assert shape(board, speaker) == {"widget": "plain"}
+    assert face(board, speaker, Look("pull up")) == {"says": "pull up"}
+
+
+@pytest.mark.parametrize(
+    ("name", "reading", "angle"), [("heading", 90, 90), ("altimeter", 250, 90), ("climb", 0, 0)]
+)
+def test_needles_point_as_on_the_instrument(boards, name, reading, angle):
+    board = boards["c172p-six-pack"]
+    assert face(board, board.controls[name], Look(reading))["angle"] == angle
+
+
+def test_no_browser_opens_without_a_display(monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    monkeypatch.setenv("DISPLAY", ":1")
+    assert has_desktop()
+    monkeypatch.delenv("DISPLAY")
+    assert not has_desktop()
+
+
+async def test_il2_is_searched_in_its_table():
+    found = await connect("devicelink", "127.0.0.1", 1).search("Gear")
+    assert '"gear"' in [match.toml for match in found]
+
+
+async def test_xplane_is_searched_through_its_web_api():
+    async def listing(request):
+        names = {
+            "datarefs": ["sim/a/flap_ratio", "sim/a/gear", 'flap"'],
+            "commands": ["sim/a/flaps_up"],
+        }
+        return web.json_response({"data": [{"name": it} for it in names[request.match_info["it"]]]})
+
+    app = web.Application()
+    app.router.add_get("/api/{version}/{it}", listing)
+    async with TestServer(app, host="127.0.0.1") as server:
+        found = await search("127.0.0.1", server.port, "FLAP", 10)
+    assert [it.toml for it in found] == ['"sim/a/flap_ratio"', '{ command = "sim/a/flaps_up" }']

@@ -1,0 +1,155 @@
+"""The page in Chromium, on a real bridge and virtual boards."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.daemon import TRAINER, Daemon
+from tests.web.browser import address_of
+
+pytestmark = pytest.mark.chromium
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens pages, which may neither fail nor fetch from anywhere else."""
+    context, faults = browser.new_context(has_touch=True), []
+
+    def open_page(daemon):
+        address, page = address_of(daemon), context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
+        page.on("request", lambda it: it.url.startswith(address) or faults.append(it.url))
+        page.goto(address)
+        expect(page.locator(".plate .health").first).to_contain_text("live")
+        return page
+
+    yield open_page
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def daemon(panel_file):
+    with Daemon(panel_file, "--virtual", "--bench") as daemon:
+        yield daemon
+
+
+def named(page, role, name):
+    return page.get_by_role(role, name=name, exact=True)
+
+
+def shows(page, words):
+    expect(named(page, "img", words)).to_be_visible()
+
+
+def test_mouse_wheel_touch_and_keys_reach_the_sim(visit, daemon):
+    page = visit(daemon)
+    shows(page, "lamp: dark")
+    named(page, "switch", "battery").tap()
+    shows(page, "lamp: lit")
+    trail = page.locator("#trail li").first.locator("dd")
+    expect(trail).to_have_text(["GPIO13 closed", "on", "set /battery to true", "true"])
+
+    knob = named(page, "spinbutton", "course")
+    knob.press("PageUp")
+    shows(page, "readout: 010")
+    knob.hover()
+    page.mouse.wheel(0, 100)
+    shows(page, "readout: 009")
+    box = knob.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 - 40)
+    page.mouse.up()
+    shows(page, "readout: 013")
+
+    named(page, "slider", "throttle").click(position={"x": 28, "y": 2})
+    shows(page, "needle: 100")
+    expect(page.locator(".needle")).to_have_attribute("style", "transform: rotate(90deg);")
+
+    named(page, "slider", "key").focus()
+    page.keyboard.down("PageUp")
+    shows(page, "line: <b>key</b> 2")
+    page.keyboard.up("PageUp")
+    expect(page.locator(".field")).to_have_text("<b>key</b> 1")
+
+
+def test_a_mismatch_is_marked_until_a_sync(visit, daemon):
+    page = visit(daemon)
+    named(page, "switch", "battery").click()
+    shows(page, "lamp: lit")
+    named(page, "button", "drain").press("Enter")
+    shows(page, "The panel has 1, the sim 0")
+    expect(page.locator("#trail li", has_text="p.battery").locator("dd").last).to_have_text("true")
+    named(page, "button", "Force a sync").click()
+    shows(page, "lamp: lit")
+    expect(page.locator(".flag:visible")).to_have_count(0)
+    expect(page.locator("#notices")).to_contain_text("Synced")
+
+
+def test_a_page_that_closes_lets_go_and_one_left_behind_says_so(visit, daemon):
+    watcher, page = visit(daemon), visit(daemon)
+    named(page, "button", "horn").hover()
+    page.mouse.down()
+    shows(watcher, "lamp: lit")
+    page.close()
+    shows(watcher, "lamp: dark")
+    assert daemon.stop() == 0
+    expect(watcher.get_by_role("alert")).to_contain_text("does not answer")
+
+
+def test_search_and_wire(visit, daemon, panel_file):
+    page, before = visit(daemon), panel_file.read_text()
+    named(page, "button", "Wire battery").click()
+    binding, save = named(page, "textbox", "Binding"), named(page, "button", "Save to the file")
+    expect(binding).to_have_value('"/battery"')
+    binding.fill('"no slash"')
+    save.click()
+    expect(page.get_by_role("status")).to_contain_text("start it with /")
+    page.get_by_role("searchbox").fill("HORN")
+    page.keyboard.press("Enter")
+    page.locator("#matches button", has_text="/horn").click()
+    save.click()
+    daemon.wait_for("Applied")
+    assert panel_file.read_text() == (after := before.replace('= "/battery"\n', '= "/horn"\n'))
+
+    panel_file.write_text(after + "# newer\n")
+    binding.fill('"/other"')
+    save.click()
+    expect(page.get_by_role("status")).to_contain_text("changed meanwhile")
+    assert panel_file.read_text() == after + "# newer\n"
+
+
+def test_a_risky_edit_waits_for_the_button_and_the_pin_table_follows(visit, daemon, panel_file):
+    page = visit(daemon)
+    panel_file.write_text(panel_file.read_text().replace("[switch.spare]", "[led.spare]"))
+    confirm = named(page, "button", "Apply the risky edit")
+    expect(confirm).to_be_visible()
+    assert not daemon.said("Applied")
+    confirm.click()
+    shows(page, "spare: dark")
+    daemon.wait_for("Restart pitlink to build it anew")
+    page.emulate_media(media="print")
+    expect(page.locator("#cockpit")).to_be_hidden()
+    for row in (
+        "GPIO14 spare led output",
+        "GPIO33 course knob B",
+        "GPIO21 lcd hd44780 at 0x27 SDA",
+    ):
+        expect(page.get_by_role("row", name=row)).to_be_visible()
+
+
+def test_the_demo_flies_on_a_copy(visit):
+    shipped = TRAINER.read_bytes()
+    with Daemon(verb="demo") as demo:
+        page = visit(demo)
+        shows(page, "com active: 120.500")
+        needle = page.get_by_role("img", name="bank:")
+        expect(needle).not_to_have_attribute("aria-label", needle.get_attribute("aria-label"))
+        named(page, "button", "Wire readout").click()
+        expect(named(page, "textbox", "Binding")).not_to_be_empty()
+        named(page, "textbox", "Binding").fill('"/instrumentation/transponder/id-code"')
+        named(page, "button", "Save to the file").click()
+        shows(page, "readout: 1200")
+        assert demo.stop() == 0
+    assert TRAINER.read_bytes() == shipped

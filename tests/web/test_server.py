@@ -1,0 +1,133 @@
+"""What the page's server refuses, and that none of it troubles the bridge."""
+
+import asyncio
+import socket
+import sys
+
+import aiohttp
+import pytest
+from yarl import URL
+
+from pitlink.testing import VirtualBoard
+from tests.e2e.daemon import TRAINER, Daemon, pitlink
+from tests.web.browser import address_of
+
+ROUTES = [("GET", "/"), ("GET", "/main.js"), ("GET", "/live"), ("POST", "/save"), ("GET", "/x")]
+
+
+@pytest.fixture
+async def client(panel_file):
+    with Daemon(panel_file, "--virtual", "--bench") as daemon:
+        daemon.wait_for("is live")
+        address = address_of(daemon)
+        async with aiohttp.ClientSession(address, headers={"Origin": address[:-1]}) as http:
+            yield http, daemon
+
+
+async def frame_with(page, wanted):
+    while not wanted(frame := await page.receive_json(timeout=30)):
+        await page.send_json({"do": "next"})
+    return frame
+
+
+async def test_other_hosts_and_origins_are_refused_on_every_route(client):
+    http, daemon = client
+    port = URL(address_of(daemon)).port
+    strangers = [
+        {"Origin": "http://other.invalid"},
+        {"Origin": "null"},
+        {"Origin": f"http://127.0.0.1:{port + 1}"},
+        {"Host": f"other.invalid:{port}", "Origin": f"http://other.invalid:{port}"},
+    ]
+    for headers in strangers:
+        for method, path in ROUTES:
+            async with http.request(method, path, headers=headers) as response:
+                assert response.status == 403
+        with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+            await http.ws_connect("/live", headers=headers)
+    async with aiohttp.ClientSession(address_of(daemon)) as nameless:
+        answers = [await nameless.request(*route) for route in ROUTES]
+        assert [it.status for it in answers] == [200, 200, 403, 403, 403]
+        assert all("default-src 'none'" in it.headers["Content-Security-Policy"] for it in answers)
+
+
+async def test_bad_requests_get_an_error_and_no_traceback(client):
+    http, daemon = client
+    for body, status in [
+        (b"{", 400),
+        (b" " * 70_000, 413),
+        (b'{"who": "p.none", "dialect": "flightgear"}', 422),
+        (b'{"who": "p.horn", "dialect": "xplane"}', 422),
+        (b'{"who": "p.horn", "dialect": "flightgear", "toml": "1\\n[x]"}', 422),
+        (b'{"who": "p.horn", "dialect": "flightgear", "toml": "\\"/no/version\\""}', 422),
+    ]:
+        async with http.post("/save", data=body) as response:
+            assert response.status == status
+            assert (await response.json())["error"]
+    assert (await http.get(URL("/%2e%2e/routes.py", encoded=True))).status == 404
+    assert (await http.get("/live")).status == 400
+    reader, writer = await asyncio.open_connection("127.0.0.1", URL(address_of(daemon)).port)
+    writer.write(b"\x16\x03\x01 not HTTP\r\n\r\n")
+    assert b"400" in await reader.readline()
+    writer.close()
+    for message in ("[]", '{"do": "turn", "who": "p.course", "detents": 1e9}', " " * 2000):
+        async with http.ws_connect("/live") as page:
+            await page.receive_json()
+            await page.send_str(message)
+            assert (await page.receive(30)).type is aiohttp.WSMsgType.CLOSE
+    async with http.ws_connect("/live") as page:
+        await page.send_json({"do": "set", "who": "p.lamp", "position": 1})
+        await frame_with(page, lambda frame: "not an input" in str(frame.get("notices")))
+
+
+async def test_a_page_that_falls_behind_gets_only_the_newest_state(client):
+    http, _ = client
+    async with http.ws_connect("/live") as slow, http.ws_connect("/live") as quick:
+        await slow.receive_json()
+        await quick.send_json({"do": "turn", "who": "p.course", "detents": 50})
+        await frame_with(quick, lambda it: "'050'" in str(it.get("faces")))
+        await slow.send_json({"do": "next"})
+        assert (await slow.receive_json())["faces"]["p.readout"]["says"] == "050"
+
+
+async def test_a_real_board_is_shown_but_not_worked_and_aiohttp_waits_for_a_page():
+    program = (sys.executable, "-X", "importtime", "-m", "pitlink")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        VirtualBoard(TRAINER) as board,
+        Daemon(
+            TRAINER,
+            "--bench",
+            "--port",
+            board.port,
+            "--web",
+            taken.getsockname()[1],
+            program=program,
+        ) as daemon,
+    ):
+        daemon.wait_for("is taken, so the page")
+        daemon.wait_for("is live")
+        assert not daemon.said("aiohttp")
+        address = address_of(daemon)
+        async with aiohttp.ClientSession(address) as http:
+            page = await http.ws_connect("/live", origin=address[:-1])
+            [drawn] = (await page.receive_json())["boards"]
+            assert not any(control["workable"] for control in drawn["controls"])
+            board.set("magnetos", 2)
+            await page.send_json({"do": "next"})
+            [row] = (await frame_with(page, lambda frame: frame.get("trail")))["trail"]
+            assert (row["pin"], row["event"]) == ("GPIO21 closed", "position 2")
+        daemon.wait_for("aiohttp")
+
+
+def test_web_off_serves_nothing():
+    with Daemon(TRAINER, "--bench", "--web", "off") as daemon:
+        daemon.wait_for("running")
+    assert not daemon.said("page")
+
+
+@pytest.mark.parametrize("flags", [("--web", "70000"), ("--web", "off", "--virtual")])
+def test_wrong_flags_are_explained(flags):
+    done = pitlink("run", TRAINER, "--bench", *flags)
+    assert done.returncode == 1
+    assert "--web" in done.stderr
