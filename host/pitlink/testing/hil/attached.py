@@ -9,6 +9,7 @@ from pitlink.config.model import Board
 from pitlink.contract.board import BoardJoined, BoardLost, Look, Moved, Position, Turned
 from pitlink.contract.notices import Notice
 from pitlink.link.connection_events import Stats
+from pitlink.link.health import Health
 from pitlink.link.hub import Hub
 from pitlink.testing.hil.background import Background
 from pitlink.testing.hil.waiting import Waiter
@@ -57,8 +58,11 @@ class Attached:
 
     def join(self) -> None:
         if not self.waiter.until(lambda: self._joined, JOIN_PATIENCE * self.waiter.timeout):
-            state = self.loop.call(self.hub.health)[self.board.name].state
+            state = self.health().state
             raise self.waiter.failure(f"{self.title} did not join as `{self.board.name}`: {state}")
+
+    def health(self) -> Health:
+        return self.loop.call(self.hub.health)[self.board.name]
 
     def must_stay(self) -> None:
         """A board that returns has forgotten what it was told to hold."""

@@ -1,7 +1,7 @@
 """Sets up one test's board, rig, bridge and sim, and takes them down in the opposite order."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,10 +17,8 @@ from pitlink.link import flashing
 from pitlink.link.image import CompileError
 from pitlink.link.remote import FlashError
 from pitlink.link.troubles import PortError
-from pitlink.parts.base import Input, Motion
 from pitlink.runner.blinka.supervisor import NoAdapter, Supervisor
 from pitlink.sims.bench import Bench
-from pitlink.testing import arguments
 from pitlink.testing.hil.attached import JOIN_PATIENCE, Attached
 from pitlink.testing.hil.background import Background
 from pitlink.testing.hil.panel_fixture import PanelFixture
@@ -59,6 +57,7 @@ class _Cockpit:
         self._link = Attached(board, "the board", self._loop, self._waiter)
         self._sim = Tapped(sims.connect(*settings.sim) if settings.sim else Bench())
         self._twin: Attached | None = None
+        self._unwired = replace(board, wires={}, state={}, lighting=Lighting())
 
     def virtual_panel(self) -> PanelFixture:
         virtual = self._stack.enter_context(VirtualBoard(self.board))
@@ -82,9 +81,18 @@ class _Cockpit:
             attached.join()
         for attached in filter(None, (self._link, rig)):
             attached.must_stay()
+        self._stack.callback(self._free_knobs, routes)
         hands = RealPanel(routes, self._link, rig, twin)
         hands.rest()
         return PanelFixture(self._link, hands, routes.explain)
+
+    def _free_knobs(self, routes: Routes) -> None:
+        """A knob that was injected stays off its hardware counter until it is configured anew."""
+        if knobs := set(routes.injected) & set(self.board.layout.knobs.values()):
+            others = {name: it for name, it in self.board.controls.items() if name not in knobs}
+            self._loop.call(self._bridge.rewire, [replace(self._unwired, controls=others)])
+            with suppress(NotSeen):  # the test has been told that its board is gone
+                self._waiter.until(lambda: self._link.health().live, self._waiter.timeout)
 
     def _prepare(self, board: Board, port: str | None) -> str:
         """Start a Blinka board, which has no port yet, or flash another if that was asked for."""
@@ -98,8 +106,7 @@ class _Cockpit:
 
     def _start_bridge(self, port: str) -> None:
         """With nothing wired, so that bringing the controls to rest fires no action."""
-        unwired = replace(self.board, wires={}, state={}, lighting=Lighting())
-        self._bridge = Bridge([unwired], [self._sim], [port])
+        self._bridge = Bridge([self._unwired], [self._sim], [port])
         self._bridge.listeners += [self._link.hear, self._hear]
         self._link.use(self._bridge.hub)
         self._stack.enter_context(self._loop.running(self._bridge.run()))
@@ -117,9 +124,8 @@ class _Cockpit:
                 self._waiter.log.append(f"{control}: {type(action).__name__}({', '.join(words)})")
 
     def fly(self, panel: PanelFixture) -> SimFixture:
-        for name, control in self.board.controls.items():
-            if isinstance(control, Input) and control.motion is not Motion.ROTARY:
-                panel.confirm(name, arguments.position(control, 0))
+        for name in self.board.layout.readers:
+            panel.wait_for(name, 0)
         self._link.detents.clear()
         self._loop.call(self._bridge.rewire, [self.board])
         self._loop.call(self._sim.let_in.set)

@@ -8,7 +8,6 @@ from typing import Any
 
 import pytest
 
-from pitlink.contract.board import Position
 from pitlink.parts.base import Input, Motion
 from pitlink.testing import arguments
 from pitlink.testing.hil.attached import Attached
@@ -50,9 +49,13 @@ class PanelFixture(Observed):
 
     def set(self, name: str, value: float) -> None:
         """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0."""
-        position = arguments.position(arguments.moved_by(self.board, name, "set"), value)
+        control = arguments.moved_by(self.board, name, "set")
+        position = arguments.position(control, value)
         self._hands.set(name, position)
-        self.confirm(name, position)
+        slides = control.motion is Motion.SLIDING
+        wanted = pytest.approx(position, abs=_LEVER_TOLERANCE) if slides else position
+        what = f"the firmware's reading of `{name}`"
+        self._waiter.value(what, lambda: self.read(name), wanted, None, self._hint(name))
 
     def press(self, name: str, *, hold_ms: float = 60) -> None:
         arguments.moved_by(self.board, name, "press")
@@ -69,13 +72,6 @@ class PanelFixture(Observed):
         self._hands.turn(name, detents, rate)
         what = f"the firmware's count of this turn of `{name}`"
         self._waiter.value(what, lambda: self.read(name) - start, detents, None, self._hint(name))
-
-    def confirm(self, name: str, position: Position) -> None:
-        """Wait for the firmware to report that an input stands there."""
-        slides = arguments.moved_by(self.board, name, "set").motion is Motion.SLIDING
-        wanted = pytest.approx(position, abs=_LEVER_TOLERANCE) if slides else position
-        what = f"the firmware's reading of `{name}`"
-        self._waiter.value(what, lambda: self.read(name), wanted, None, self._hint(name))
 
     def read(self, name: str) -> Any:
         """What an output shows, where the firmware says an input is, or a knob's net detents."""
@@ -95,8 +91,7 @@ class PanelFixture(Observed):
         trips = []
         for _ in range(_ROUND_TRIPS):
             self._link.round_trip()
-            health = self._link.loop.call(self._link.hub.health)[self.board.name]
-            trips.append(1000 * (health.counters.round_trip or 0))
+            trips.append(1000 * (self._link.health().counters.round_trip or 0))
         return Figures(
             loop.mean_pass_us, loop.longest_pass_us, loop.free_heap, statistics.median(trips)
         )

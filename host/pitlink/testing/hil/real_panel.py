@@ -58,11 +58,9 @@ class RealPanel:
             time.sleep(max(0, due - time.monotonic()))
 
     def read(self, name: str) -> Any:
-        board = self._routes.board
-        missing = self._panel.loop.call(self._panel.hub.health)[board.name].missing_chips
-        control = board.controls[name]
+        control = self._routes.board.controls[name]
         chips = {getattr(control, "chip", None), *(use.pin.chip for use in control.pin_uses())}
-        for chip in missing & chips:
+        for chip in self._panel.health().missing_chips & chips:
             raise self._panel.waiter.failure(f"`{name}` is on chip `{chip}`, which does not answer")
         if self._rig and (lamp := self._routes.sensed.get(name)):
             is_low = self._rig.positions[str(lamp.pin)]
@@ -108,7 +106,9 @@ class RealPanel:
         scores = {values: misses(values) for values in self._candidates(pins)}
         best = min(scores.values())
         fitting = [values for values, score in scores.items() if score == best]
-        return fitting[len(fitting) // 2]
+        # A lever at a stop goes to the rail, so that the firmware's filter takes it for a move.
+        rails = [values for values in fitting if values in ((0,), (FULL_SCALE,))]
+        return (rails or fitting[len(fitting) // 2 :])[0]
 
     def _candidates(self, pins: Sequence[int]) -> Iterable[tuple[int, ...]]:
         if self._uses[pins[0]].role is Role.ANALOG:
