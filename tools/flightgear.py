@@ -27,7 +27,6 @@ _SWITCHED_OFF = (
 )
 _NOT_DRAWN = "terrain aircraft models clouds"
 ARGUMENTS = [
-    "--aircraft=c172p",
     "--geometry=64x64",
     "--timeofday=noon",
     "--prop:/sim/frame-rate-throttle-hz=60",
@@ -76,7 +75,7 @@ def _service(*command: str) -> Iterator[str]:
 
 @contextmanager
 def launch(*arguments: str, port: int | None = None, wait: bool = True) -> Iterator[Running]:
-    """A c172p, parked. `arguments` come last, so they override the defaults."""
+    """A c172p, parked. `arguments` override the defaults."""
     fgfs = shutil.which("fgfs") or shutil.which("fgfs", path="/usr/games")
     if not (fgfs and shutil.which("Xvfb") and shutil.which("dbus-daemon")):
         raise RuntimeError("this needs fgfs, Xvfb and dbus-daemon: see docs/flightgear.md")
@@ -88,7 +87,8 @@ def launch(*arguments: str, port: int | None = None, wait: bool = True) -> Itera
         places = {"FG_HOME": str(home), "DISPLAY": f":{display}", "DBUS_SESSION_BUS_ADDRESS": bus}
         log = home / "output.log"
         process = subprocess.Popen(
-            [fgfs, *ARGUMENTS, f"--httpd={HOST}:{port}", *arguments],
+            # Of two aircraft the first wins, and of any other option the last.
+            [fgfs, *ARGUMENTS, f"--httpd={HOST}:{port}", *arguments, "--aircraft=c172p"],
             env=os.environ | places | {"HOME": str(home)},
             stdin=subprocess.DEVNULL,
             stdout=stack.enter_context(log.open("wb")),

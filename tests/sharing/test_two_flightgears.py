@@ -32,15 +32,14 @@ def low_ports():
 
 
 @pytest.fixture
-def sims(monkeypatch):
-    # Of two --aircraft flags, FlightGear takes the first.
-    monkeypatch.setattr(flightgear, "ARGUMENTS", ["--aircraft=ufo", *flightgear.ARGUMENTS])
+def sims():
     ports = low_ports()
     one, two = next(ports), next(ports)
     with ExitStack() as stack:
         started = [
             stack.enter_context(
                 flightgear.launch(
+                    "--aircraft=ufo",
                     f"--callsign={callsign}",
                     f"--multiplay=in,10,{flightgear.HOST},{own}",
                     f"--multiplay=out,10,{flightgear.HOST},{other}",

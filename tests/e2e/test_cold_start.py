@@ -4,6 +4,7 @@ from pitlink.testing import VirtualBoard
 from tests.e2e.daemon import BOARDS, Daemon
 
 PANEL = BOARDS / "c172p-switches.toml"
+STACK = BOARDS / "c172p-radios.toml"
 RUNNING = "/engines/active-engine/running"
 ENGINE = "/controls/engines/current-engine"
 SWITCHES = {
@@ -24,8 +25,30 @@ def near(wanted):
     return lambda value: abs(value - wanted) < 0.02
 
 
+def dial(stack, knob, window, arrived):
+    """Click by click, by what the window shows, as a pilot does."""
+    for _ in range(200):
+        shown = stack.wait_for(window, lambda text: text[:1].isdigit(), timeout=30)
+        if arrived(shown):
+            return
+        stack.turn(knob, 1)
+        stack.wait_for(window, lambda text, shown=shown: text != shown, timeout=30)
+    raise AssertionError(f"{window} never arrived")
+
+
+def tune_and_squawk(stack, sim):
+    dial(stack, "com_outer", "com_standby", lambda text: text.startswith("122."))
+    dial(stack, "com_inner", "com_standby", lambda text: text.endswith(".350"))
+    stack.press("com_swap")
+    sim.wait_for("/instrumentation/comm/frequencies/selected-mhz", 122.35)
+    stack.set("transponder", 3)
+    dial(stack, "squawk_outer", "squawk", lambda text: text.startswith("23"))
+    dial(stack, "squawk_inner", "squawk", lambda text: text.endswith("05"))
+    sim.wait_for("/instrumentation/transponder/id-code", 2305)
+
+
 @pytest.mark.flightgear
-def test_the_panel_takes_the_c172p_from_cold_and_dark_to_a_running_engine(flightgear):
+def test_two_panels_take_the_c172p_from_cold_and_dark_to_engine_radio_and_squawk(flightgear):
     flightgear.cold_and_dark()
     flightgear.set_all(
         {
@@ -36,7 +59,17 @@ def test_the_panel_takes_the_c172p_from_cold_and_dark_to_a_running_engine(flight
     )
     with (
         VirtualBoard(PANEL) as board,
-        Daemon(PANEL, "--port", board.port, "--flightgear", flightgear.address),
+        VirtualBoard(STACK) as stack,
+        Daemon(
+            PANEL,
+            STACK,
+            "--port",
+            board.port,
+            "--port",
+            stack.port,
+            "--flightgear",
+            flightgear.address,
+        ),
     ):
         try:
             flightgear.wait_for("/consumables/fuel/tank[0]/selected", False, timeout=90)  # synced
@@ -67,6 +100,7 @@ def test_the_panel_takes_the_c172p_from_cold_and_dark_to_a_running_engine(flight
             board.set("key", 3)
             flightgear.wait_for("/controls/switches/starter", False)
             board.wait_for("oil_pressure", 0.0, timeout=30)
+            tune_and_squawk(stack, flightgear)
             assert flightgear.get(RUNNING)
         finally:
             flightgear.set_all({"/controls/flight/flaps": 0, "/controls/flight/elevator-trim": 0})
