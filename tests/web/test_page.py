@@ -111,7 +111,8 @@ def test_search_and_wire(visit, daemon, panel_file):
     page.locator("#matches button", has_text="/horn").click()
     save.click()
     daemon.wait_for("Applied")
-    assert panel_file.read_text() == (after := before.replace('= "/battery"\n', '= "/horn"\n'))
+    after = before.replace('= "/battery"\n', '= "/horn"\n')
+    assert panel_file.read_text() == after
 
     panel_file.write_text(after + "# newer\n")
     binding.fill('"/other"')

@@ -86,7 +86,8 @@ class Trail:
     def moved(self, event: Moved | Turned, now: float) -> None:
         who = f"{event.board}.{event.control}"
         board, control = self._scene.find(who)
-        assert isinstance(control, Input)
+        if not isinstance(control, Input):
+            raise ValueError(f"{who} is no longer an input")
         entry = self._latest(who)
         glides = control.motion in (Motion.ROTARY, Motion.SLIDING)
         if not (entry and entry.pins and glides and now - entry.at < _ONE_GESTURE):

@@ -69,13 +69,18 @@ class Visit:
         finally:
             listeners.remove(self._feed.hear)
             sending.cancel()
-            for who, rest in list(self._held.items()):
-                self._obey(_Set(do="set", who=who, position=rest))
+            self._let_go()
+
+    def _let_go(self) -> None:
+        for who, rest in list(self._held.items()):
+            self._obey(_Set(do="set", who=who, position=rest))
 
     async def _send_frames(self) -> None:
         with contextlib.suppress(ConnectionError):
             while True:
                 frame = await self._feed.frame()
+                if "boards" in frame:  # the button under a finger is about to be replaced
+                    self._let_go()
                 self._drawn.clear()
                 await self._socket.send_json(frame)
                 await self._drawn.wait()
