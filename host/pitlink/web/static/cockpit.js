@@ -4,8 +4,6 @@ import { byId, html } from "./dom.js";
 import { INPUTS } from "./inputs.js";
 import { OUTPUTS } from "./outputs.js";
 
-const GLOW = [{ backgroundColor: "#58c4ff55" }, { backgroundColor: "#58c4ff00" }];
-
 const spoken = (name) => name.replaceAll(/[_-]/g, " ");
 
 /** Neighbours that share a screen, or the first word of their names, share a frame. */
@@ -80,7 +78,9 @@ export class Cockpit {
     part.label.title = `${control.kind}: ${control.pins}`;
     part.label.onclick = () => this.choose(control);
     part.flag = html("span", { class: "flag", role: "img", hidden: "" }, "≠");
-    part.box = html("div", { class: "part" }, html("div", { class: "seat" }, element), part.label, part.flag);
+    part.halo = html("span", { class: "halo" });
+    const seat = html("div", { class: "seat" }, element);
+    part.box = html("div", { class: "part" }, seat, part.label, part.halo, part.flag);
     this.#parts.set(control.who, part);
     return part;
   }
@@ -94,7 +94,7 @@ export class Cockpit {
   }
 
   glow(who) {
-    this.#parts.get(who)?.box.animate(GLOW, { duration: 1500, easing: "ease-in" });
+    this.#parts.get(who)?.halo.animate({ opacity: [1, 0] }, { duration: 1500, easing: "ease-in" });
   }
 
   mark(mismatches) {
