@@ -1,10 +1,9 @@
 """`make hil`: asks a board which chip it has, and has pytest flash it and run the suite."""
 
 import argparse
+import subprocess
 import sys
 from pathlib import Path
-
-import pytest
 
 from pitlink.config.esp32 import MCUS, mcu_of
 from pitlink.link.remote import FlashError, remote
@@ -33,7 +32,8 @@ def main():
         "--pitlink-flash",
         *([f"--pitlink-rig={given.rig}"] if given.rig else []),
     ]
-    return pytest.main([str(HERE / "suite.py"), "-v", "--timeout=300", *options, *for_pytest])
+    pytest = [sys.executable, "-m", "pytest", str(HERE / "suite.py"), "-v", "--timeout=300"]
+    return subprocess.call([*pytest, *options, *for_pytest])
 
 
 if __name__ == "__main__":

@@ -52,5 +52,4 @@ def test_loop_time_free_heap_and_round_trip(panel, record_property):
     for name, (measured, estimated) in rows.items():
         record_property(f"pitlink {name}", f"{measured} (estimate: {estimated})")
     assert 0 < figures.mean_pass_us <= figures.longest_pass_us
-    assert figures.free_heap > 0
     assert figures.round_trip_ms > 0

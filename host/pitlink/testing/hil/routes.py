@@ -84,4 +84,4 @@ class Routes:
             return "That is what the board was sent: the output itself is not observed."
         pins = [use.pin for use in self.board.controls[name].pin_uses()]
         wires = " and ".join(f"from the rig's {self.wires[it]} to the panel's {it}" for it in pins)
-        return f"Check the wire {wires}, and that the two boards share a ground."
+        return f"Check the wire {wires}, the common ground, and that nothing else holds the pin."
