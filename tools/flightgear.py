@@ -73,11 +73,16 @@ def _service(*command: str) -> Iterator[str]:
             process.terminate()
 
 
+def find_fgfs() -> str | None:
+    """None unless what it needs to run without a screen is there too."""
+    fgfs = shutil.which("fgfs") or shutil.which("fgfs", path="/usr/games")
+    return fgfs if shutil.which("Xvfb") and shutil.which("dbus-daemon") else None
+
+
 @contextmanager
 def launch(*arguments: str, port: int | None = None, wait: bool = True) -> Iterator[Running]:
     """A c172p, parked. `arguments` override the defaults."""
-    fgfs = shutil.which("fgfs") or shutil.which("fgfs", path="/usr/games")
-    if not (fgfs and shutil.which("Xvfb") and shutil.which("dbus-daemon")):
+    if not (fgfs := find_fgfs()):
         raise RuntimeError("this needs fgfs, Xvfb and dbus-daemon: see docs/flightgear.md")
     port = port or free_port()
     with ExitStack() as stack:
