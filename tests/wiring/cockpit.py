@@ -35,6 +35,7 @@ def target(name):
         "toggle": Target(name, frozenset({Way.TOGGLE}), readback=name, **SEEKING),
         "step": Target(name, frozenset({Way.STEP}), readback=name, **SEEKING),
         "knob": Target(name, frozenset({Way.STEP}), steps_rise=False, **SEEKING),
+        "wheel": Target(name, frozenset({Way.STEP, Way.PULSE, Way.HOLD})),
         "pulse": Target(name, frozenset({Way.PULSE})),
         "pick": Target(name, frozenset({Way.PULSE, Way.HOLD}), **SEEKING),
         "gun": Target(name, frozenset({Way.HOLD}), syncs=False),

@@ -8,7 +8,7 @@ from pitlink.contract.values import agrees, number, truth
 
 def bounded(value: float, low: float | None, high: float | None, wrap: bool) -> float:
     # Rounding keeps a thousand steps of 0.1 from drifting, and 359.9999999 from escaping the wrap.
-    if wrap and low is not None and high is not None:
+    if wrap and low is not None and high is not None and low < high:
         return round(low + round(value - low, 9) % (high - low), 9)
     value = value if low is None else max(low, value)
     return round(value if high is None else min(high, value), 9)
@@ -22,6 +22,9 @@ def outcome(action: Action, held: Callable[[Target], Value | None]) -> list[Set]
     if present is None:
         return []
     match action:
+        case Toggle() if target.range:
+            low, high = target.range
+            return [Set(target, high if agrees(present, low, (high - low) / 2) else low)]
         case Toggle():
             return [Set(target, not truth(present))]
         case Cycle(values=values):

@@ -1,16 +1,22 @@
 """How a value from a sim is read. Sims give numbers as text too, so "0" must not count as true."""
 
 import bisect
+import sys
 from collections.abc import Sequence
 
 from pitlink.contract.actions import Value
 
 _WORDS = {"true": 1.0, "false": 0.0}
+_LARGEST = sys.float_info.max
 
 
 def number(value: Value) -> float:
-    """Raises ValueError for text that is no number."""
-    return _WORDS[value] if value in _WORDS else float(value)
+    """Raises ValueError for text that is no number, and for what is not finite."""
+    if isinstance(value, str):
+        value = _WORDS[value] if value in _WORDS else float(value)
+    if not -_LARGEST <= value <= _LARGEST:
+        raise ValueError("not a finite number")
+    return float(value)
 
 
 def truth(value: Value | None) -> bool:

@@ -21,7 +21,7 @@ from pitlink.contract.actions import (
 )
 from pitlink.contract.notices import Notice
 from pitlink.contract.outcomes import outcome
-from pitlink.wiring.holds import Holds, Release
+from pitlink.wiring.holds import Holds, Release, Setting
 from pitlink.wiring.seek import GaveUpError, Seeker, way_to_seek
 from pitlink.wiring.values import Values
 from pitlink.wiring.variables import Variables
@@ -76,6 +76,8 @@ class Actuator:
         results = outcome(action, self.values.held)
         own = is_own(target.name) or any(is_own(it.target.name) for it in results)
         if isinstance(action, Adjust | Toggle | Cycle | Swap) and (own or not target.computes):
+            if not results:
+                self.complain(f"{target.name} has no value to start from, so it is left alone")
             for result in results:
                 self.set(result.target, result.value)
         elif own:
@@ -91,7 +93,7 @@ class Actuator:
                     self.values.expect(result.target, result.value, self.now)
             self.sent.append((self.who, action))
 
-    def set(self, target: Target, value: Value | tuple[float, ...]) -> None:
+    def set(self, target: Target, value: Setting) -> None:
         if target.patience and target.readback and not isinstance(value, tuple):
             self._seek(target, None, value, (), Way.SET)
         else:
@@ -151,7 +153,7 @@ class Actuator:
         if self.live:
             self.holds.confirm(self.values.as_of)
 
-    def hold(self, holder: Hashable, target: Target, back_to: Value | None = None) -> None:
+    def hold(self, holder: Hashable, target: Target, back_to: Setting | None = None) -> None:
         """Press a key or, with `back_to`, note what a value returns to when it is let go."""
         if target == MUTE:
             self.muted_by.add(holder)
@@ -168,6 +170,8 @@ class Actuator:
         for release in self.holds.due(self.sim, self.now) if self.live else ():
             if release.value is None:
                 self.do(Hold(release.target, down=False))
+            elif isinstance(release.value, tuple):
+                self.set(release.target, release.value)
             else:
                 self._bring(release.target, None, release.value, ())
 

@@ -23,13 +23,16 @@ class WiredButton(Wired):
         if position:
             self._press()
         elif self._down_at is not None:
+            if self.deadline is not None and self.deadline <= self.actuator.now:
+                self.tick()
             self._release(self.actuator.now - self._down_at)
 
     def _press(self) -> None:
         now = self._down_at = self.actuator.now
         self.used_as_shift = False
-        acts = (act for act in self.acts if not act.on or {"press", "repeat"} & set(act.on))
-        for act in self.ready(acts):
+        acts = self.ready(it for it in self.acts if not it.on or {"press", "repeat"} & set(it.on))
+        self.owe(acts, (act for act in self.acts if "release" in act.on))
+        for act in acts:
             self._push(act)
         self.announce("press")
         self.announce("repeat")
@@ -58,14 +61,17 @@ class WiredButton(Wired):
             self.actuator.hold(holder, target, value_at(act, target, 0, 2))
 
     def _release(self, seconds: float) -> None:
+        long_after = min((act.after for act in self.acts if "long" in act.on), default=None)
+
         def is_short(act: Act) -> bool:
-            return seconds < act.after and not self.used_as_shift
+            own_limit = act is _DEFAULT_TIMING or "after" in act.model_fields_set
+            limit = act.after if own_limit or long_after is None else long_after
+            return seconds < limit and not self.used_as_shift
 
         acts = self.ready(
             act for act in self.acts if "release" in act.on or ("short" in act.on and is_short(act))
         )
-        self.let_go()
-        self.actuator.send_releases()
+        self.release_before(acts)
         for act in acts:
             perform(act, self.actuator)
         self.announce("release")

@@ -10,6 +10,7 @@ from pitlink.contract.actions import Action
 from pitlink.contract.board import BoardJoined, BoardLost, Look, Moved, Position, Turned
 from pitlink.contract.notices import Notice, Severity
 from pitlink.contract.sim import Described, Phase, Readings, SimState
+from pitlink.parts.base import Control, Input, Motion
 from pitlink.wiring.actuator import Actuator
 from pitlink.wiring.buttons import WiredButton
 from pitlink.wiring.harness import Harness, in_use
@@ -32,6 +33,13 @@ class Effects:
     """In order, each with the control that caused it, as BOARD.NAME."""
     looks: Mapping[str, Mapping[str, Look]]
     notices: Sequence[Notice]
+
+
+def _can_stand(control: Control | None, was: Control, position: Position) -> bool:
+    """Whether an edited control may still be where it was."""
+    if not isinstance(control, Input) or type(control) is not type(was):
+        return False
+    return control.motion is not Motion.LATCHING or position < control.position_count
 
 
 class Wiring:
@@ -68,7 +76,7 @@ class Wiring:
             board: {
                 name: position
                 for name, position in positions.items()
-                if type(after[board].get(name)) is type(before[board][name])
+                if _can_stand(after[board].get(name), before[board][name], position)
             }
             for board, positions in self._positions.items()
             if board in after
@@ -210,7 +218,7 @@ class Wiring:
                 else:
                     due = name in told and abs(told[name] - positions.get(name, told[name])) > NEAR
                 if due and (syncs or told is not None):
-                    wired.sync(own=False)
+                    wired.sync(own=False, heard=told[name] if told else None)
                 differing += self._unresolved(wired) if due else []
         if differing:
             listed = "; ".join(

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from pitlink.contract.actions import Target, Value
 
+Setting = Value | tuple[float, ...]
+
 # A release that was sent just before the sim stalled may not have been taken.
 _CONFIRM_AFTER = 0.5
 
@@ -13,7 +15,7 @@ _CONFIRM_AFTER = 0.5
 class Release:
     sim: str
     target: Target
-    value: Value | None = None
+    value: Setting | None = None
     """What the target is brought back to, or None for a key that is let go of."""
 
 

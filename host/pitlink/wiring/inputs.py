@@ -1,6 +1,6 @@
 """What all kinds of input share: their bindings, their position and their events."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from pitlink.config.acts import Act
@@ -10,7 +10,9 @@ from pitlink.contract.board import Position
 from pitlink.contract.values import agrees
 from pitlink.parts.base import Input
 from pitlink.wiring.actuator import Actuator
+from pitlink.wiring.holds import Setting
 from pitlink.wiring.perform import allowed
+from pitlink.wiring.seek import way_to_seek
 
 Announce = Callable[[str, str | int], None]
 """Tells the state machines of an event at the control of that name."""
@@ -72,18 +74,44 @@ class Wired:
         for act in self.acts:
             self.actuator.let_go((self.who, id(act)))
 
+    def _constants(self, acts: Iterable[Act]) -> Iterator[tuple[Act, Target, Setting]]:
+        for act in acts:
+            value = act.value if isinstance(act.value, tuple | None) else act.value({})
+            target = self.actuator.actual(act.targets[0], act.state)
+            if value is not None and act.when is None and way_to_seek(target):
+                yield act, target, value
+
+    def owe(self, begun: Iterable[Act], endings: Iterable[Act]) -> None:
+        """Setting back what a press has set is a release, even if its own event never comes."""
+        names = {act.targets[0].name for act in begun}
+        for act, target, value in self._constants(endings):
+            if target.name in names:
+                self.actuator.hold((self.who, id(act)), target, value)
+
+    def release_before(self, acts: Iterable[Act]) -> None:
+        """A key is released before the next is pressed. A value that is set anew needs none."""
+        self.let_go()
+        for _, target, _ in self._constants(acts):
+            self.actuator.holds.supersede(target)
+        self.actuator.send_releases()
+
     def wishes(self) -> Iterator[Wish]:
         return iter(())
 
     def grant(self, wish: Wish) -> None:
         self.actuator.bring(wish.act.targets[0], wish.act.state, wish.value, wish.act.values)
 
-    def sync(self, *, own: bool) -> None:
+    def takes_over(self, wish: Wish, heard: Position) -> bool:
+        """Whether a move from `heard`, of which the sim was not told, would have acted."""
+        return True
+
+    def sync(self, *, own: bool, heard: Position | None = None) -> None:
         """Give the position to the panel's own variables, or else to the sim."""
         self.actuator.who = self.who
         for wish in list(self.wishes()):
             raises_gear = wish.target.is_gear and not agrees(wish.value, 1)
-            if is_own(wish.target.name) == own and wish.target.syncs and not raises_gear:
+            safe = wish.target.syncs and not raises_gear and is_own(wish.target.name) == own
+            if safe and (heard is None or self.takes_over(wish, heard)):
                 self.grant(wish)
 
     def mismatches(self) -> Iterator[Mismatch]:

@@ -28,8 +28,11 @@ class WiredLever(Wired):
         else:
             self.actuator.complain(f"{wish.target.name} takes no value, so no lever can work it")
 
-    def sync(self, *, own: bool) -> None:
-        super().sync(own=own)
+    def takes_over(self, wish: Wish, heard: Position) -> bool:
+        return not wish.act.pickup or self._passes(wish, lever_value(wish.act, wish.target, heard))
+
+    def sync(self, *, own: bool, heard: Position | None = None) -> None:
+        super().sync(own=own, heard=heard)
         self._given = {id(wish.act): number(wish.value) for wish in self.wishes()}
 
     def move(self, position: Position) -> None:

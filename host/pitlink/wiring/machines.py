@@ -24,10 +24,12 @@ class Machines:
         chosen: dict[str, Transition] = {}
         for it in self._waiting.get((control, event), ()):
             state = values.get(it.machine)
-            starts_here = state in it.start if it.start else control or state != it.to
+            starts_here = not it.start or state in it.start
             if starts_here and (it.when is None or truth(it.when(values))):
                 chosen.setdefault(it.machine, it)
         for it in chosen.values():
+            if not control and it.to == values.get(it.machine):
+                continue
             self._actuator.who = (control or it.machine).removeprefix("panel.")
             for act in [act for act in it.acts if allowed(act, self._actuator)]:
                 perform(act, self._actuator)
@@ -36,3 +38,8 @@ class Machines:
 
     def follow_conditions(self) -> None:
         self.announce(None, None)
+
+    def halt(self, names: set[str]) -> None:
+        """These machines follow no more conditions, since a loop would fire actions without end."""
+        waiting = self._waiting[None, None]
+        waiting[:] = [it for it in waiting if it.machine not in names]

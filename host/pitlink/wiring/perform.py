@@ -21,13 +21,13 @@ def allowed(act: Act, actuator: Actuator) -> bool:
 def perform(act: Act, actuator: Actuator, count: int = 1, holder: Hashable = None) -> None:
     """`count` is negative for a knob that is turned back. With a `holder`, a key stays down."""
     target = actuator.actual(act.targets[0], act.state)
-    if act.verb == "adjust" or (act.verb == "set" and act.value is None and _steps(target)):
+    if act.verb == "adjust" or act.step or (act.verb == "set" and not act.value and _steps(target)):
         adjust(act, target, count, actuator)
         return
     for _ in range(abs(count)):
         if act.verb == "swap":
             actuator.do(Swap(target, actuator.actual(act.targets[1])))
-        elif act.verb == "cycle":
+        elif act.verb == "cycle" or (act.verb == "toggle" and act.values):
             actuator.do(Cycle(target, act.values if count > 0 else act.values[::-1]))
         elif act.value is not None:
             _give_value(act, target, actuator, holder)
@@ -97,7 +97,7 @@ def adjust(act: Act, target: Target, count: int, actuator: Actuator) -> None:
             steps = count if size > 0 else -count
             moved = snapped(present, steps, abs(size)) if act.snap else present + count * size
             moved = bounded(moved, low, high, act.wrap)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         actuator.complain(f"{target.name} holds no number to adjust")
         return
     actuator.set(target, moved)
@@ -105,7 +105,7 @@ def adjust(act: Act, target: Target, count: int, actuator: Actuator) -> None:
 
 def _tuned(act: Act, present: float, count: int, size: float) -> float:
     if act.channels == "squawk":
-        return squawk(round(present), count, round(size), act.digits)
+        return squawk(round(present), count if size > 0 else -count, round(abs(size)), act.digits)
     khz = KHZ_IN[act.unit]
     # A sim that counts in 10 kHz drops the last 5 of a 25 kHz channel.
     frequency = round(present * khz)

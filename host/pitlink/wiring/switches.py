@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pitlink.config.acts import Act
 from pitlink.contract.actions import Pulse, Target, Value, Way
 from pitlink.contract.board import Position
+from pitlink.contract.values import truth
 from pitlink.wiring.inputs import Wired, Wish
 from pitlink.wiring.perform import perform
 from pitlink.wiring.seek import way_to_seek
@@ -12,7 +13,7 @@ from pitlink.wiring.seek import way_to_seek
 
 def follows(act: Act) -> bool:
     """Whether an action takes every position, and not one event."""
-    return act.verb in ("set", "toggle") and not act.on and act.value is None
+    return act.verb in ("set", "toggle") and not act.on and not (act.value or act.step)
 
 
 def value_at(act: Act, target: Target, position: int, count: int) -> Value:
@@ -26,11 +27,11 @@ def value_at(act: Act, target: Target, position: int, count: int) -> Value:
 
 
 class WiredSwitch(Wired):
-    def _acts_here(self) -> Iterator[Act]:
+    def _acts_at(self, position: int) -> Iterator[Act]:
         for act in self.acts:
             # With a `value` and no `on`, a switch acts when it goes on.
             at = act.on or ((1,) if act.value and self.control.position_count == 2 else ())
-            if self.position is not None and (not at or int(self.position) in at):
+            if not at or position in at:
                 yield act
 
     def _wish(self, act: Act) -> Wish | None:
@@ -42,32 +43,34 @@ class WiredSwitch(Wired):
             position, count = int(self.position or 0), self.control.position_count
             return Wish(act, target, value_at(act, target, position, count))
         if act.value is None:
-            return None if way is Way.STEP else Wish(act, target, True)
+            return None if way is Way.STEP or act.step else Wish(act, target, True)
         value = act.value(self.actuator.values.latest)
         return None if value is None else Wish(act, target, value)
 
     def wishes(self) -> Iterator[Wish]:
         if self.position is not None and int(self.position) not in self.control.sprung:
-            yield from filter(None, map(self._wish, self.ready(self._acts_here())))
+            yield from filter(None, map(self._wish, self.ready(self._acts_at(int(self.position)))))
 
     def move(self, position: Position) -> None:
-        acts = self.ready(self._acts_here())
+        acts = self.ready(self._acts_at(int(position)))
         self.let_go()
-        # A key is released before the next is pressed. A value that is set anew needs no release.
         for act in filter(follows, acts):
             if wish := self._wish(act):
                 self.actuator.holds.supersede(wish.target)
-        self.actuator.send_releases()
+        self.release_before(acts)
         for act in acts:
             self._enter(act, int(position))
+        if position in self.control.sprung:
+            self.owe(acts, self._acts_at(self._rest(int(position))))
         self.announce(int(position))
 
     def _enter(self, act: Act, position: int) -> None:
         holder, sprung = (self.who, id(act)), position in self.control.sprung
         target = self.actuator.actual(act.targets[0], act.state)
         keeps_down = Way.HOLD in target.ways and (sprung or Way.PULSE not in target.ways)
-        if keeps_down and act.verb == "set" and act.value is None:
-            if act.on or sprung or (position and not self.control.sprung):
+        if keeps_down and act.verb == "set" and not (act.value or act.step):
+            is_on = act.on or sprung or (position and not self.control.sprung)
+            if truth(act.values[position]) if act.values else is_on:
                 self.actuator.hold(holder, target)
         elif wish := self._wish(act):
             self.grant(wish)
@@ -84,7 +87,10 @@ class WiredSwitch(Wired):
                 "holds it, or `on` to fire it from one position"
             )
 
+    def _rest(self, position: int) -> int:
+        resting = set(range(self.control.position_count)) - self.control.sprung
+        return min(resting, key=lambda at: abs(at - position))
+
     def _rest_value(self, act: Act, target: Target, position: int) -> Value:
-        count = self.control.position_count
-        rest = min(set(range(count)) - self.control.sprung, key=lambda at: abs(at - position))
+        rest, count = self._rest(position), self.control.position_count
         return value_at(act, target, rest, count) if follows(act) else False

@@ -49,7 +49,10 @@ def target(written: str) -> Target:
     if "mod" in key.traits:
         return blind
     if key.kind is Kind.CHOICE:
-        return replace(blind, readback=key.name, settle=LONGEST_DELAY)
+        # The game takes the nearest choice, and steps finer than that must still add up.
+        low, high = key.range or (0, 0)
+        half = 0.501 * (high - low) / (len(key.sets) - 1)
+        return replace(blind, readback=key.name, settle=LONGEST_DELAY, tolerance=half)
     if named.index is not None:
         # Reading one engine's lever would mean changing the pilot's selection on every poll.
         if key.name == "magnetos":
