@@ -64,6 +64,21 @@ def faults(tmp_path, text, **others):
     (WIRED_DIGITS + 'flightgear = {value = "/a", units = ["m", "kt"]}', "not to `kt`"),
     ('[machine.m]\nstates = ["x"]\ntransitions = [{when = true, to = "y"}]', "unknown state `y`"),
     ('[var.v]\nflightgear = "/a"\n' + SWITCH + 'panel = "var.v"', "cannot be set"),
+    (SWITCH + 'flightgear = {set = "/a", when = "/b > 20"}', "needs braces"),
+    (SWITCH + 'flightgear = {set = "/a", value = [1, 2]}', "not a list"),
+    (SWITCH + 'devicelink = {set = "weapon_1", value = [1]}', "not a list"),
+    (SWITCH + 'devicelink = {set = "gear", values = [-1, 1]}', "is 0 or 1"),
+    (SWITCH + 'devicelink = {set = "nav_lights", values = [1, 0]}', "`values` does nothing"),
+    (SWITCH + 'devicelink = {set = "nav_lights", value = 1}', "only fires"),
+    ('[selector.s]\npins = [4, 13, 14]\ndevicelink = "gear"', "for each position"),
+    ('[button.b]\npin = 4\ndevicelink = {set = "gear", values = [0, 1]}', "does nothing"),
+    ('[lever.l]\npin = 34\ndevicelink = {set = "throttle[0]", pickup = true}', "does not report"),
+    (KNOB + 'flightgear = {control = "a/b", max = 5}', "`max` does nothing"),
+    (KNOB + 'flightgear = {control = "a/b", step = 0.1}', "whole number"),
+    (KNOB + 'flightgear = {adjust = "/a", step = 0}', "other than 0"),
+    (KNOB + 'flightgear = {adjust = "/a", channels = "MHz", min = 118}', "both `min` and `max`"),
+    (KNOB + 'flightgear = {adjust = "/a", channels = "25kHz", snap = true}', "`snap` does nothing"),
+    (SWITCH + '[machine.m]\nstates = ["x"]\ntransitions = [{on = "s."}]', "and its event"),
     ('include = "x.toml"', "above the file's first table"),
 ])  # fmt: skip
 def test_a_fault_on_the_last_line_is_found_there(tmp_path, text, complaint):
@@ -93,10 +108,39 @@ def test_every_fault_is_reported_at_once(tmp_path):
     ("x = " + "[" * 40 + "]" * 40, "nest more than"),
     ('include = ["a.toml"]', "makes a loop"),
     ('include = ["b.toml"]', "no file"),
-], ids=range(11))  # fmt: skip
+    (f'include = ["{"b" * 5000}"]', "no file"),
+    ("a." * 200_000 + "a = 1", "nest more than"),
+], ids=range(13))  # fmt: skip
 def test_a_file_that_cannot_be_read_says_why(tmp_path, text, complaint):
     [fault] = faults(tmp_path, text)
     assert complaint in fault.text
+
+
+@pytest.mark.parametrize(
+    ("names", "complaint"), [(["b", "c"], "bytes"), (["b"] * 9999, "64 files")]
+)
+def test_includes_count_towards_the_limits(tmp_path, names, complaint):
+    text, half = f"include = {[f'{name}.toml' for name in names]}", "#" * 1_100_000
+    [fault] = faults(tmp_path, text, b=half, c=half)
+    assert complaint in fault.text
+
+
+def test_a_flood_of_errors_is_cut_short(tmp_path):
+    found = faults(tmp_path, HEADING + SWITCH + "".join(f"k{n} = 1\n" for n in range(20_000)))
+    assert len(found) == 201
+    assert any("stopped after 200" in it.text for it in found)
+
+
+def test_a_name_that_the_system_refuses_is_a_fault(tmp_path):
+    with pytest.raises(ConfigError, match="cannot read"):
+        load_boards([tmp_path / ("x" * 300)], dialects())
+
+
+def test_a_value_beyond_the_sims_range_is_pointed_out(tmp_path):
+    lever = '[lever.l]\npin = 34\ndevicelink = {set = "throttle", values = [0, 100]}'
+    (tmp_path / "a.toml").write_text(HEADING + lever)
+    [board] = load_boards([tmp_path], dialects())
+    assert "runs from -1 to 1" in board.cautions[0].text
 
 
 def test_a_fault_in_an_included_file_is_placed_there(tmp_path):

@@ -1,5 +1,6 @@
 """Several board files that run together, and the names that they share."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from pitlink.config.faults import ConfigError, Fault
 from pitlink.config.load import BoardReader
 from pitlink.config.model import Board
 from pitlink.config.report import unknown
-from pitlink.config.source import Source
+from pitlink.config.source import Source, resolved
 from pitlink.config.state import State
 from pitlink.contract.notices import Severity
 from pitlink.contract.sim import Dialect
@@ -19,10 +20,11 @@ def board_paths(paths: Iterable[Path]) -> list[Path]:
     """Folders give their own .toml files, without an editor's hidden ones."""
     found: dict[Path, Path] = {}
     for path in paths:
-        inside = [it for it in path.glob("[!.]*") if it.suffix.lower() == ".toml"]
-        if path.is_dir() and not inside:
+        is_folder = os.path.isdir(path)
+        inside = list(path.glob("[!.]*.[tT][oO][mM][lL]")) if is_folder else []
+        if is_folder and not inside:
             raise ConfigError([Fault(path, 1, "this folder has no .toml board files")])
-        found |= {it.resolve(): it for it in sorted(inside) or [path]}
+        found |= {resolved(it): it for it in sorted(inside) or [path]}
     return list(found.values())
 
 

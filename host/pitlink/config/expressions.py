@@ -75,10 +75,9 @@ class Expression:
 
     def number(self, values: Lookup) -> float | None:
         try:
-            result = math.nan if (value := self(values)) is None else number(value)
+            return None if (value := self(values)) is None else number(value)
         except ValueError:
             return None
-        return result if math.isfinite(result) else None
 
 
 def constant(value: Value) -> Expression:

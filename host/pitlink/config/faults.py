@@ -7,6 +7,8 @@ from pathlib import Path
 
 from pitlink.contract.notices import Severity
 
+_MOST_COMPARED = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Fault:
@@ -31,5 +33,7 @@ class ConfigError(Exception):
 def did_you_mean(written: str, choices: Iterable[str]) -> str:
     """A sentence to append to a complaint about an unknown name, or nothing."""
     by_folded = {choice.casefold(): choice for choice in choices}
+    if len(by_folded) > _MOST_COMPARED:
+        return ""
     close = difflib.get_close_matches(written.casefold(), by_folded, n=1)
     return f" Did you mean `{by_folded[close[0]]}`?" if close else ""

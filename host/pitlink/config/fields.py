@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -82,7 +83,12 @@ def _formula(written: object, scope: Scope) -> Expression:
         return constant(_constant(written))
     if "{" in written or "}" in written:
         return compile_expression(written, scope.reading)
-    return reference(scope.reading(written.strip()))
+    try:
+        return reference(scope.reading(written.strip()))
+    except ValueError:
+        if not re.search(r"[<>=*+]| (and|or|[-/]) |^not ", written):
+            raise
+    raise ValueError(f'{written!r:.60} needs braces around each name, as in "{{NAME}} > 20"')
 
 
 def _argument(written: object, scope: Scope) -> Expression | tuple[float, ...]:

@@ -11,6 +11,8 @@ from pitlink.config.source import Source
 from pitlink.contract.notices import Severity
 from pitlink.parts.base import Key
 
+MAX_ERRORS = 200
+
 M = TypeVar("M", bound=BaseModel)
 
 _PLAIN_WORDS = {
@@ -65,10 +67,15 @@ class Report:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.faults: list[Fault] = []
+        self._errors = 0
 
     def add(self, key: Key, text: str, severity: Severity = Severity.ERROR) -> None:
         owner = ".".join(map(str, key[: {"board": 1, "aircraft": 4}.get(str(key[0]), 2)]))
         self.faults.append(Fault(*self.source.place(key), f"[{owner}] {text}", severity))
+        self._errors += severity is Severity.ERROR
+        if self._errors >= MAX_ERRORS:
+            text = f"stopped after {MAX_ERRORS} errors. Mend these, and check again"
+            raise ConfigError([*self.faults, Fault(*self.source.place(key), text)])
 
     def tables(self, key: Key, written: object) -> dict[str, dict[str, Any]]:
         """The named tables under a key, as in [KEY.NAME]."""
@@ -91,11 +98,11 @@ class Report:
             return model.model_validate(table, context=context)
         except ValidationError as invalid:
             errors = invalid.errors()
+        # A list whose items were refused is not also too short.
+        outer = {error["loc"][:-1] for error in errors} - {()}
         for error in errors:
-            # A list whose items were refused is not also too short.
-            place = error["loc"]
-            if not any(it["loc"][:-1] == place and it["loc"] for it in errors if place):
-                self.add(key + place, _explain(error, model, also_known))
+            if error["loc"] not in outer:
+                self.add(key + error["loc"], _explain(error, model, also_known))
         return None
 
     def raise_errors(self) -> None:

@@ -1,5 +1,6 @@
 """A board file and its includes as one table, which remembers where each key was written."""
 
+import os
 import re
 import tomllib
 import unicodedata
@@ -20,6 +21,9 @@ MAX_NESTING = 16
 # A part's keys are replaced one by one, but each key whole: half a binding means nothing.
 _MERGE_DEPTH = {"board": 1, "aircraft": 4}
 
+# The TOML reader's time grows with the square of a dotted key's length.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,99}"|'[^'\n]{0,99}')[ \t]*+){64}""")
+
 _TOML_HINTS = {
     "Cannot overwrite": "This key is written twice",
     "Cannot declare": "This table is written twice",
@@ -39,6 +43,11 @@ class File:
     @cached_property
     def lines(self) -> dict[Key, int]:
         return key_lines(self.text)
+
+
+def resolved(path: Path) -> Path:
+    """Unlike `Path.resolve`, this leaves a loop of links for the reader to refuse."""
+    return Path(os.path.realpath(path))
 
 
 def _refuse(path: Path, line: int, text: str) -> ConfigError:
@@ -64,12 +73,15 @@ def _not_toml(path: Path, text: str, error: str) -> ConfigError:
     return _refuse(path, line, f"this is not valid TOML: {error}{hint}")
 
 
-def _read(path: Path, draft: str | None) -> File:
+def _read(path: Path, draft: str | None, room: int) -> File:
     too_deep = _refuse(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
     try:
-        if path.stat().st_size > MAX_BYTES or not path.is_file():
-            raise _refuse(path, 1, f"a board file is a plain file of at most {MAX_BYTES:,} bytes")
+        if path.stat().st_size > room or not path.is_file():
+            limit = f"at most {MAX_BYTES:,} bytes, with all that it includes"
+            raise _refuse(path, 1, f"a board file is a plain file of {limit}")
         text = unicodedata.normalize("NFC", draft or path.read_text(encoding="utf-8-sig"))
+        if _ENDLESS_KEY.search(text):
+            raise too_deep
         table = tomllib.loads(text)
     except OSError as error:
         raise _refuse(path, 1, f"cannot read this file: {error.strerror}") from None
@@ -97,6 +109,8 @@ class Source:
         self._drafts = drafts or {}
         self.files: list[File] = []
         """Each file after those that it includes, so that the later one wins."""
+        self._seen: set[Path] = set()
+        self._room = MAX_BYTES
         self._gather(path, ())
         self.table: dict[str, Any] = {}
         for file in self.files:
@@ -105,20 +119,23 @@ class Source:
         self.table.pop("include", None)
 
     def _gather(self, path: Path, including: tuple[Path, ...]) -> None:
-        file = _read(path, self._drafts.get(path.resolve()))
-        including += (path.resolve(),)
-        names = file.table.get("include", [])
-        for name in names if isinstance(names, list) else [names]:
+        including += (resolved(path),)
+        file = _read(path, self._drafts.get(including[-1]), self._room)
+        self._seen.add(including[-1])
+        self._room -= len(file.text)
+        written = file.table.get("include", [])
+        names = written if isinstance(written, list) else [written]
+        for name in names:
             if not isinstance(name, str) or not name.isprintable():
                 problem = '`include` takes file names, as in include = ["radios.toml"]'
-            elif not (included := path.parent / name.replace("\\", "/")).is_file():
-                problem = f"there is no file {included} to include"
-            elif included.resolve() in including:
+            elif not os.path.isfile(included := path.parent / name.replace("\\", "/")):
+                problem = f"there is no file {included!s:.300} to include"
+            elif (real := resolved(included)) in including:
                 problem = f"including {name} makes a loop. Remove one of the includes"
-            elif len(self.files) + len(including) >= MAX_FILES:
+            elif max(len(names), len(self._seen | {real})) > MAX_FILES:
                 problem = f"a board is made of at most {MAX_FILES} files"
             else:
-                if all(included.resolve() != seen.path.resolve() for seen in self.files):
+                if real not in self._seen:
                     self._gather(included, including)
                 continue
             raise _refuse(path, file.lines[("include",)], problem)

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from pitlink.config.acts import VERBS, Act, act_faults, events_of
+from pitlink.config.act_checks import act_faults, range_caution
+from pitlink.config.acts import VERBS, Act, events_of
 from pitlink.config.fields import PANEL, Scope, listed
 from pitlink.config.model import Wires
 from pitlink.config.report import Report, keys_of, unknown
@@ -68,6 +69,8 @@ class WireReader:
                 self.report.add(key, caution, Severity.WARNING)
         for name, text in act_faults(act, control):
             self.report.add((*key, name), text)
+        if caution := range_caution(act):
+            self.report.add(key, caution, Severity.WARNING)
         events = events_of(control)
         on = tuple(events[event] for event in act.on if event in events)  # type: ignore[index]
         return act.model_copy(update={"on": on}) if on else act
@@ -125,8 +128,8 @@ class WireReader:
 
     def _trigger(self, written: str, key: Key) -> tuple[str, str | int]:
         control, dot, event = written.rpartition(".")
-        if not dot:
-            self.report.add(key, f'`on` names a control and its event, as in "{written}.press"')
+        if not (dot and 0 < len(event) < 10):
+            self.report.add(key, '`on` names a control and its event, as in "select.press"')
             return written, event
         control = Scope(self.board).reading(f"panel.{control}")
         self.own_names.append((key, f"{control}@{event}"))
