@@ -79,10 +79,9 @@ class Bank:
     def _debounce_pin(self, index: int, differing: int, now: int) -> None:
         bit = 1 << index
         age = now - self._since[index] & TICKS
-        if self.unsent & bit:
-            if self._outbox.has_room():
-                self.unsent ^= bit
-                self._report(index)
+        if self.unsent & bit and self._outbox.is_short():
+            self.unsent ^= bit
+            self._report(index)
         elif self._bouncing & bit:
             if age >= _BOUNCE_US:
                 self._bouncing ^= bit

@@ -6,13 +6,14 @@ from pitboard.clock import ticks_us
 from pitboard.outbox import Outbox
 from pitboard.panel import Panel
 from pitwire import TICKS, records
-from pitwire.frames import word_at
+from pitwire.frames import TO_BOARD, crc16, word_at
 from pitwire.records import SKIP, WRITE
 
 CHORES_MS = 10  # how often `keep_time` is called
 _SNAPSHOT_LIMIT_MS = 1500
 _MAX_WORD = 0xFFFF
 _MAX_TOTAL_US = 1 << 28
+_SPOILED = "noise on the line has spoiled the configuration"
 
 
 class Commands:
@@ -68,8 +69,8 @@ class Commands:
             self._staged = bytearray(word_at(frame, at))
             return 2
         if code == records.APPLY:
-            self._apply(frame[at], now_ms)
-            return 1
+            self._apply(frame[at], word_at(frame, at + 1), now_ms)
+            return 3
         if code == records.INJECT:
             panel.pins.inject(word_at(frame, at), word_at(frame, at + 2), ticks_us())
             panel.tick()  # a knob must see each edge, however many share a frame
@@ -80,15 +81,24 @@ class Commands:
         if code == records.ASK_STATS:
             self._send_stats()
         elif code == records.RESYNC:
-            panel.resync()
+            self._resync()
+        elif code == records.END_OVERRIDES:
+            panel.pins.end_overrides(ticks_us())
         else:
             raise ValueError("unknown record %d" % code)
         return 0
 
-    def _apply(self, tag: int, now_ms: int) -> None:
+    def _resync(self) -> None:
+        if self._staged is not None:
+            raise ValueError(_SPOILED)
+        self.panel.resync()
+        if not self._owes_snapshot:
+            self._outbox.put(records.READY)
+
+    def _apply(self, tag: int, crc: int, now_ms: int) -> None:
         config = self._staged
-        if config is None:
-            raise ValueError("there is no configuration to apply")
+        if config is None or crc16(config, len(config), TO_BOARD) != crc:
+            raise ValueError(_SPOILED)
         self._staged = None
         self._outbox.put(records.BEGIN | tag)
         # The same one again leaves the devices running, so that a needle keeps its place.

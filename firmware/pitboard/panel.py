@@ -194,7 +194,7 @@ class Panel:
     def resync(self) -> None:
         self.pins.resync()
         for device in self.devices:
-            device.health_unsent = device.missing
+            device.health_unsent = device.health_unsent or device.missing
             self._report(device)
 
     def stop(self) -> None:

@@ -13,6 +13,7 @@ READY = 0x1C00
 IDENTITY = 0x2000
 ERROR = 0x2400
 STATS = 0x2800
+OVERFLOW = 0x2C00
 DETENTS = 0x8000  # with a signed count in bits 14 to 10
 MAX_DETENTS = 15
 
@@ -24,6 +25,7 @@ ASK_STATS = 0x04
 WATCH_RAW = 0x05
 INJECT = 0x06
 RESYNC = 0x07
+END_OVERRIDES = 0x08
 SKIP = 0x40  # 01nnnnnn: move on by 16 * (n + 1) bytes
 WRITE = 0x80  # 1ssssnnn: move on by s bytes, then write the n + 1 that follow
 

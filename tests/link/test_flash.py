@@ -13,6 +13,7 @@ from pitlink.cli import build_app
 from pitlink.link import flashing, known, remote
 from pitlink.link.image import board_files
 from pitlink.testing import VirtualBoard
+from tests.link.cable import cable, stored
 from tests.link.rig import TRAINER, load, trainer_with
 
 pytestmark = pytest.mark.micropython
@@ -22,11 +23,6 @@ ROOT = Path(__file__).parents[2]
 
 def flash(*arguments, answer=None):
     return CliRunner().invoke(build_app(["flash"]), ["flash", *map(str, arguments)], input=answer)
-
-
-def stored(board):
-    files = (path for path in board.flash.rglob("*") if path.is_file())
-    return {f"/{path.relative_to(board.flash).as_posix()}": path.read_bytes() for path in files}
 
 
 def test_an_empty_board_is_flashed_becomes_known_and_can_be_renamed(usb, tmp_path):
@@ -89,32 +85,12 @@ def test_a_damaged_copy_is_caught_and_not_started(monkeypatch):
         assert "/main.py" not in stored(board)
 
 
-def test_a_flash_cut_off_again_and_again_is_mended(monkeypatch):
+def test_a_flash_cut_off_again_and_again_is_mended():
     theirs = b"print('mine')\n"
     files = {"/main.py": theirs, "/lib/pitboard/main.mpy": b"half", "/pitlink.name": b""}
-    open_port = remote.open_port
-
-    def cut_after(budget):
-        def opened(port, timeout):
-            line = open_port(port, timeout)
-            write, left = line.write, budget
-
-            def cut_write(data):
-                nonlocal left
-                write(data[: max(left, 0)])
-                left -= len(data)
-                if left < 0:
-                    raise OSError("cut")
-
-            line.write = cut_write
-            return line
-
-        return opened
-
     with VirtualBoard(TRAINER, files=files) as board:
         for budget in (3, 300, 1250, 1500):
-            with monkeypatch.context() as patch, pytest.raises(remote.FlashError, match="again"):
-                patch.setattr(remote, "open_port", cut_after(budget))
+            with cable(cut_after=budget), pytest.raises(remote.FlashError, match="again"):
                 flashing.flash(load(), board.port, lambda *_: None, print)
         assert flash(TRAINER, "--port", board.port).exit_code == 0
         now = stored(board)

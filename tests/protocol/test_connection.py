@@ -149,7 +149,7 @@ def test_damage_is_followed_by_a_repeat_of_all_state():
     script.host.outgoing(script.now)
     script.now += 1.5
     script.say(b"")
-    assert script.hear(after=0.6) == [bytes.fromhex("07 83 00000000")]
+    assert script.hear(after=0.6) == [bytes.fromhex("08 07 83 00000000")]
     assert script.host.health.bad_frames == 1
 
 

@@ -30,6 +30,9 @@ _LONGEST_GREETING_GAP = 0.5
 _PAUSE_AFTER_ERROR = 1.0
 # A wrong frame passes its CRC once in a long while, so damage is followed by a repeat of all state.
 _REPAIR_DELAY = 2.0
+# A wrong frame shows no damage itself, so a line that has once been noisy is repaired for good.
+_REPAIR_PERIOD = 30.0
+_REPAIR_PATIENCE = 10.0
 
 
 def _ms(now: float) -> int:
@@ -60,6 +63,8 @@ class Connection:
         self._bytes_in += len(data)
         # This comes first: what waited in a buffer for so long is too old to act on.
         events = self._lose("it stopped answering") if now >= self._dead_at() else []
+        if self._inputs.awaits_repair and now >= self._repaired_at + _REPAIR_PATIENCE:
+            events += self._lose("noise on its line has put it out of step")
         for chunk in self._splitter.feed(data, now):
             taken = self._take(frames.cobs_decode(chunk))
             if taken is None:
@@ -135,7 +140,7 @@ class Connection:
         self._greet_at = self._heard_at = greet_at
         self._greeting_gap = _FIRST_GREETING_GAP
         self._asked_at = greet_at
-        self._repair_at: float | None = None
+        self._repair_at = self._repaired_at = float("inf")
 
     def _dead_at(self) -> float:
         return self._heard_at + DEAD_MS / 1000 if self._link.session else float("inf")
@@ -155,9 +160,8 @@ class Connection:
 
     def _frames(self) -> bytes:
         link = self._link
-        if self._repair_at is not None and self._now >= self._repair_at:
-            self._repair_at = None
-            self._outputs.repair()
+        if self._now >= self._repair_at and not self._inputs.awaits_repair:
+            self._repair()
         if self._asked_at is None:
             self._asked_at = self._now
         self._outputs.keep_time(self._now)
@@ -226,8 +230,12 @@ class Connection:
         return text
 
     def _plan_repair(self) -> None:
-        if self._repair_at is None:
-            self._repair_at = self._now + _REPAIR_DELAY
+        self._repair_at = min(self._repair_at, self._now + _REPAIR_DELAY)
+
+    def _repair(self) -> None:
+        if self._outputs.repair():
+            self._inputs.expect_repair()
+            self._repaired_at, self._repair_at = self._now, self._now + _REPAIR_PERIOD
 
     def _time_round_trip(self) -> None:
         if self._asked_at is not None:

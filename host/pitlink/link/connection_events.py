@@ -63,6 +63,11 @@ class ChipBack:
 
 
 @dataclass(frozen=True, slots=True)
+class Overflow:
+    """The board's queue filled. Positions and detents will catch up, but a press may be lost."""
+
+
+@dataclass(frozen=True, slots=True)
 class Stats:
     """The board's loop since the last request."""
 
@@ -106,6 +111,7 @@ Event = (
     | Detents
     | ChipMissing
     | ChipBack
+    | Overflow
     | Stats
     | FirmwareError
     | Text

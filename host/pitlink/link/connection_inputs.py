@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pitlink.config.esp32 import mcu_of
 from pitlink.link import connection_events as events
 from pitlink.link.connection_events import Event
+from pitlink.parts.lever import FULL_SCALE
 from pitwire import records
 from pitwire.frames import word_at
 
@@ -37,6 +38,8 @@ class Inputs:
         self._has_begun = self._is_live = False
         self._values: dict[int, int] = {}
         self._missing: set[int] = set()
+        self._doubted: set[int] = set()
+        self.awaits_repair = False
 
     def expect(self, labels: Sequence[str]) -> int:
         """Ignore inputs until the board echoes the tag that this returns."""
@@ -44,8 +47,14 @@ class Inputs:
         self._tag = self._tag % 255 + 1
         self._has_begun = self._is_live = False
         self._values = {}
-        self._missing = set()
+        self._missing, self._doubted = set(), set()
+        self.awaits_repair = False
         return self._tag
+
+    def expect_repair(self) -> None:
+        """RESYNC is on its way. A chip that is not reported missing again is not missing."""
+        self.awaits_repair = True
+        self._doubted = set(self._missing) if self._is_live else set()
 
     def feed(self, payload: bytearray) -> list[Event]:
         if len(payload) % 2:
@@ -59,7 +68,9 @@ class Inputs:
             length = argument if code in _TEXTS else _BODY_BYTES.get(code, 0)
             if len(stream) < 2 + length:
                 break
-            if event := self._record(code, argument, bytes(stream[2 : 2 + length])):
+            if code == records.READY:
+                found += self._ready()
+            elif event := self._record(code, argument, bytes(stream[2 : 2 + length])):
                 found.append(event)
             del stream[: 2 + length + length % 2]
         return found
@@ -78,13 +89,12 @@ class Inputs:
             case records.MISSING | records.BACK:
                 return self._health(argument, code == records.MISSING)
             case records.BEGIN:
+                if self._has_begun:
+                    raise ValueError("a snapshot that was not asked for")
                 self._has_begun = argument == self._tag
                 return None
-            case records.READY:
-                if self._is_live or not self._has_begun:
-                    return None
-                self._is_live = True
-                return events.Snapshot(dict(self._values))
+            case records.OVERFLOW:
+                return events.Overflow()
             case records.STATS:
                 return events.Stats(*struct.unpack(">HHI", body))
             case records.IDENTITY:
@@ -93,13 +103,25 @@ class Inputs:
                 return events.FirmwareError(_text(body).strip())
         raise ValueError(f"the unknown record {code:#06x}")
 
+    def _ready(self) -> list[Event]:
+        if not self._has_begun:
+            return []
+        self.awaits_repair = False
+        if self._is_live:
+            return [it for chip in sorted(self._doubted) if (it := self._health(chip, False))]
+        self._is_live = True
+        return [events.Snapshot(dict(self._values))]
+
     def _value(self, pin: int, value: int) -> Event | None:
+        if value > FULL_SCALE:
+            raise ValueError("a reading that is out of range")
         if not self._has_begun or self._values.get(pin) == value:
             return None
         self._values[pin] = value
         return events.PinValue(pin, value) if self._is_live else None
 
     def _health(self, device: int, is_missing: bool) -> Event | None:
+        self._doubted.discard(device)
         if not self._has_begun or is_missing == (device in self._missing):
             return None
         if device >= len(self._labels):

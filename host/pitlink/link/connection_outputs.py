@@ -10,11 +10,12 @@ from collections.abc import Iterator, Sequence
 from pitlink.parts.layout import Device, encode_config
 from pitlink.parts.lever import FULL_SCALE
 from pitwire import records
-from pitwire.frames import ESCAPED, MAX_PAYLOAD
+from pitwire.frames import ESCAPED, MAX_PAYLOAD, TO_BOARD, crc16
 
 _LEASE = 0.25
 _LEASE_GAP = 0.08
 _MAX_COMMANDS = 4096
+_FLIP = bytes(range(255, -1, -1))
 _CHANGED = re.compile(rb"[^\0]+")
 
 
@@ -35,6 +36,18 @@ class Mirror:
         self.held = bytearray(held)
         self.wanted = wanted
         self._resume = 0
+        self._doubted = bytearray()
+
+    def doubt(self) -> None:
+        """Send every byte again."""
+        self._doubted = bytearray(b"\xff" * len(self.held))
+        self.want(self.wanted)
+
+    def want(self, wanted: bytes) -> None:
+        self.wanted = wanted
+        # A byte in doubt must go on differing, whatever is wanted of it now.
+        for run in _CHANGED.finditer(self._doubted):
+            self.held[run.start() : run.end()] = wanted[run.start() : run.end()].translate(_FLIP)
 
     @property
     def differs(self) -> bool:
@@ -52,6 +65,8 @@ class Mirror:
                 self._resume = start & ~1
                 return
             self.held[start:end] = self.wanted[start:end]
+            if self._doubted:
+                self._doubted[start:end] = bytes(end - start)
             address = end
         self._resume = 0
 
@@ -81,16 +96,18 @@ class Outputs:
         self._memory: Mirror | None = None
         self._idle = b""
         self._leased: list[slice] = []
-        self._is_renewed = False
+        self._is_renewed = self._overrides = False
         self._now = self._lease_ends = self._sent_lease_ends = self._lease_sent_at = -math.inf
 
     def configure(self, devices: Sequence[Device], idle: bytes, tag: int) -> None:
         config = encode_config(devices, idle)
+        crc = crc16(bytearray(config), len(config), TO_BOARD)
+        self._overrides = False
         self._steps = deque(
             [
                 struct.pack(">BH", records.CONFIGURE, len(config)),
                 Mirror(bytes(len(config)), config),
-                bytes([records.APPLY, tag]),
+                struct.pack(">BBH", records.APPLY, tag, crc),
             ]
         )
         self._memory = Mirror(idle, idle)
@@ -101,7 +118,7 @@ class Outputs:
         if self._memory:
             if len(memory) != len(self._idle):
                 raise ValueError(f"the memory has {len(self._idle)} bytes, not {len(memory)}")
-            self._memory.wanted = memory
+            self._memory.want(memory)
 
     def renew_lease(self) -> None:
         self._is_renewed = True
@@ -110,18 +127,25 @@ class Outputs:
         self._command(bytes([records.ASK_STATS]))
 
     def watch_raw(self, on: bool) -> None:
+        self._overrides = True
         self._command(bytes([records.WATCH_RAW, on]))
 
     def inject(self, pin: int, value: int | None) -> None:
         if not (0 <= pin < records.PIN_LIMIT and 0 <= (value or 0) <= FULL_SCALE):
             raise ValueError(f"cannot inject {value} at pin {pin}: one is out of range")
         word = records.NOT_INJECTED if value is None else value
+        self._overrides = True
         self._command(struct.pack(">BHH", records.INJECT, pin, word))
 
-    def repair(self) -> None:
-        if self._memory and not self._steps:
-            self._memory.held = bytearray(byte ^ 0xFF for byte in self._memory.wanted)
-            self._command(bytes([records.RESYNC]))
+    def repair(self) -> bool:
+        """Undo whatever a wrong frame may have done. False if this is not the moment."""
+        if not self._memory or self._steps:
+            return False
+        self._memory.doubt()
+        if not self._overrides:
+            self._command(bytes([records.END_OVERRIDES]))
+        self._command(bytes([records.RESYNC]))
+        return True
 
     def keep_time(self, now: float) -> None:
         self._now = now

@@ -117,6 +117,11 @@ class Panel:
             case heard.ChipBack(chip) if chip in self._missing_chips:
                 self._missing_chips.remove(chip)
                 self._emit(Notice(f"{name}: chip `{chip}` answers again", Severity.INFO))
+            case heard.Overflow():
+                text = "inputs came faster than its line could carry, so presses may be missing"
+                self._emit(
+                    Notice(f"{name}: {text}. Check its cable, and for a contact that rattles")
+                )
             case heard.FirmwareError(text) if text not in self._errors_told:
                 self._errors_told = {text}
                 self._emit(Notice(f"{name}: the firmware failed: {text}", Severity.ERROR))
