@@ -1,6 +1,7 @@
 """How a value from a sim is read. Sims give numbers as text too, so "0" must not count as true."""
 
 import bisect
+import operator
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from pitlink.contract.actions import Value
 
 _WORDS = {"true": 1.0, "false": 0.0}
 _LARGEST = sys.float_info.max
+_X = operator.itemgetter(0)
 
 
 def number(value: Value) -> float:
@@ -37,7 +39,7 @@ def agrees(one: Value, other: Value, tolerance: float = 0.0) -> bool:
 
 def interpolate(points: Sequence[tuple[float, float]], x: float) -> float:
     """Flat beyond both ends."""
-    after = bisect.bisect_right(points, x, key=lambda point: point[0])
+    after = bisect.bisect_right(points, x, key=_X)
     if after in (0, len(points)):
         return points[max(0, after - 1)][1]
     (x0, y0), (x1, y1) = points[after - 1], points[after]

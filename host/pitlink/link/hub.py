@@ -61,8 +61,9 @@ class Hub:
             panel.home()
 
     def renew_lease(self) -> None:
-        for name in self._panels:
-            self._command(name, Connection.renew_lease)
+        for name, panel in self._panels.items():
+            if panel.board.layout.has_leases:
+                self._command(name, Connection.renew_lease)
 
     def update(self, boards: Sequence[Board]) -> None:
         """Take a new set of files."""

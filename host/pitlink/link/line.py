@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import queue
 import threading
 import time
@@ -37,6 +38,9 @@ class Line:
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._room = threading.Semaphore(_MOST_CHUNKS_WAITING)
         self._closing = False
+        self._descriptor: int | None = None
+        """A POSIX port's, while it is open. Writing to it never waits, so it needs no thread."""
+        self._descriptor_lock = threading.Lock()
 
     async def serve(self) -> PortError:
         """Open the port and read it. The result is why that ended."""
@@ -45,8 +49,14 @@ class Line:
 
     def write(self, data: bytes) -> None:
         """Never waits. What a stuck port cannot take is dropped, as on a noisy line."""
-        if data and self._outbox.qsize() < _MOST_WRITES_WAITING:
-            self._outbox.put(data)
+        if not data:
+            return
+        with self._descriptor_lock:
+            if self._descriptor is not None:
+                with contextlib.suppress(OSError):  # the reader notices a port that has gone
+                    os.write(self._descriptor, data)
+            elif self._outbox.qsize() < _MOST_WRITES_WAITING:
+                self._outbox.put(data)
 
     async def close(self) -> None:
         """Send what was written, and let go of the port."""
@@ -61,11 +71,14 @@ class Line:
             return
         writer = threading.Thread(target=self._write_all, args=(line,), daemon=True)
         writer.start()
+        self._descriptor = line.fd if type(line) is serial.Serial and os.name == "posix" else None
         try:
             self._post(self._opened)
             with contextlib.suppress(OSError):
                 self._read_all(line)
         finally:
+            with self._descriptor_lock:
+                self._descriptor = None
             self._outbox.put(b"")
             writer.join(_CLOSE_TIMEOUT)
             time.sleep(_LAST_BYTES_TIME)

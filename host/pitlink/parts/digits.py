@@ -29,8 +29,8 @@ class DigitChip(Chip):
         """Write a digit, counted from the right, and the point or colon after it."""
 
     @abstractmethod
-    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
-        """Set the brightness of the module that has this digit."""
+    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+        """Set the brightness of the modules that have these digits."""
 
     def cells(self, text: str | None, width: int) -> list[tuple[str, str]]:
         return fit(text, width)
@@ -64,13 +64,15 @@ class Digits(Output):
         chip = layout.chips[self.chip]
         assert isinstance(chip, DigitChip)
         address = layout.addresses[self.chip]
+        digits = range(self.offset, self.offset + self.width)
 
         def paint(memory: bytearray, look: Look) -> None:
             text, brightness = lit_text(look, self.brightness)
             own = memoryview(memory)[address:]
-            for digit, cell in enumerate(reversed(chip.cells(text, self.width)), self.offset):
-                chip.put(own, digit, *cell)
-                if brightness:
-                    chip.dim(own, digit, brightness)
+            cells = reversed(chip.cells(text, self.width))
+            for digit, (character, mark) in enumerate(cells, self.offset):
+                chip.put(own, digit, character, mark)
+            if brightness:
+                chip.dim(own, digits, brightness)
 
         layout.painters[self.name] = paint

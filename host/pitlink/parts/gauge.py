@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated
 
@@ -76,7 +77,7 @@ class Gauge(Scaled):
     def plain_ends(self) -> tuple[float, float]:
         """The positions of the ends of `range`, without `calibration`."""
 
-    @property
+    @cached_property
     def points(self) -> list[tuple[float, float]]:
         pairs = self.calibration or zip(self.range, self.plain_ends, strict=True)
         return [(reading, position) for reading, position in pairs]

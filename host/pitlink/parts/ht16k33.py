@@ -42,5 +42,5 @@ class Ht16k33(I2cChip, DigitChip):
         shape = seven_segments if self.segments == 7 else fourteen_segments
         memory[2 * common : 2 * common + 2] = shape(character, mark).to_bytes(2, "little")
 
-    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
+    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = round(brightness * 15)

@@ -92,6 +92,7 @@ class Layout:
         """Where each device's output memory starts, by label."""
         self.uses: dict[str | None, list[PinUse]] = defaultdict(list)
         """What the parts ask of each expander's pins, by its name."""
+        self.has_leases = False
         self.pins_end = FIRST_EXPANDER_PIN
         self._first_pins: dict[str | None, int] = {None: 0}
         self._size = 0
@@ -120,6 +121,7 @@ class Layout:
         address = self._size + (self._size % 2 if size > 1 else 0)
         self.devices.append(Device(driver, tuple(params), size, label, address, cost, leased))
         self.addresses.setdefault(label, address)
+        self.has_leases |= leased
         self._size = address + size
         return address
 

@@ -63,11 +63,12 @@ class Max7219(DigitChip, Expander):
         )
 
     def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
-        module, register = divmod(digit, _DIGITS)
-        memory[module * _MODULE_BYTES + register] = _REGISTER[seven_segments(character, mark)]
+        # Each module that comes before has one byte more than it has digits.
+        memory[digit + digit // _DIGITS] = _REGISTER[seven_segments(character, mark)]
 
-    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
-        memory[digit // _DIGITS * _MODULE_BYTES + _DIGITS] = _SET_BY_DIGITS | round(brightness * 15)
+    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+        for module in range(digits[0] // _DIGITS, digits[-1] // _DIGITS + 1):
+            memory[module * _MODULE_BYTES + _DIGITS] = _SET_BY_DIGITS | round(brightness * 15)
 
     def objection(self, user: Part, pin: PinRef, parts: list[Part]) -> str | None:
         if not isinstance(user, Led) or user.invert:

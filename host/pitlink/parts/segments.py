@@ -38,4 +38,4 @@ def fit(text: str | None, width: int) -> list[tuple[str, str]]:
 
 
 def seven_segments(character: str, mark: str) -> int:
-    return _CELLS.get(character, _PLACEHOLDER) | POINT * bool(mark)
+    return _CELLS.get(character, _PLACEHOLDER) | (POINT if mark else 0)
