@@ -66,8 +66,8 @@ class Channel:
                 if node["path"] == INTERVAL and self._echoes:
                     with suppress(asyncio.InvalidStateError):  # whoever asked has given up
                         self._echoes.popleft().set_result(None)
-                elif self._unsent.empty():
-                    # FlightGear holds a frame's changes until the last are acknowledged, which
+                if self._unsent.empty():
+                    # FlightGear holds a frame's changes until all before are acknowledged, which
                     # TCP puts off for 40 ms or more unless we send something. It ignores a pong.
                     self._unsent.put_nowait(None)
                 self.on_value(node["path"], value_of(node))
