@@ -136,6 +136,12 @@ def test_a_name_that_the_system_refuses_is_a_fault(tmp_path):
         load_boards([tmp_path / ("x" * 300)], dialects())
 
 
+def test_an_x_plane_array_takes_a_list(tmp_path):
+    (tmp_path / "a.toml").write_text(HEADING + SWITCH + 'xplane = {set = "a/b", value = [1, 2]}')
+    [board] = load_boards([tmp_path], dialects())
+    assert board.wiring("xplane").inputs["s"][0].value == (1, 2)
+
+
 def test_a_value_beyond_the_sims_range_is_pointed_out(tmp_path):
     lever = '[lever.l]\npin = 34\ndevicelink = {set = "throttle", values = [0, 100]}'
     (tmp_path / "a.toml").write_text(HEADING + lever)

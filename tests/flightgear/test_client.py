@@ -127,6 +127,7 @@ async def test_a_stall_drops_presses_keeps_positions_and_is_the_same_flight(sim)
         await pilot.until(lambda: not pilot.client._session.is_answering())
         in_time = pilot.state.phase.takes_input
         pilot.send(Toggle(prop(LIGHT)), Set(prop(FLAPS), 0.5), Set(prop(FLAPS), 1))
+        pilot.send(Set(prop(LIGHT), True, lasting=False))
         await pilot.phase(Phase.STALLED)
         pilot.send(Toggle(prop(LIGHT)), Set(prop(FLAPS), 0.25))
         sim.stalled = False

@@ -97,6 +97,28 @@ def test_a_lever_that_moved_in_a_stall_must_still_pass_the_sims_value(travel, se
     assert cockpit.take() == sent
 
 
+def test_only_positions_and_releases_may_arrive_late():
+    cockpit = flying(
+        ("button.b", PRESS_AND_RELEASE),
+        ("selector.s", '"key"', "spring = [2]"),
+        ("knob.k", '{adjust = "y", snap = true}'),
+        y=0,
+    )
+    cockpit.press("b")
+    cockpit.turn("k", 1)
+    cockpit.move("s", 2)
+    cockpit.move("s", 1)
+    assert [it.lasting for it in cockpit.sent] == [False, True, False, False, True]
+
+
+def test_a_board_whose_file_is_gone_has_no_positions():
+    first = panel(("led.l", '"panel.b.s"'))
+    cockpit = Cockpit(first, panel(("switch.s", "")), positions={"s": True})
+    assert cockpit.shows("l") == 1
+    cockpit.rewire(first)
+    assert cockpit.looks["l"] == NO_DATA
+
+
 def machine(*transitions):
     rows = ", ".join(f'{{{it}, sim = "pulse"}}' for it in transitions)
     text = f'[var.v]\nsim = "v"\n[machine.m]\nstates = ["a", "b", "c"]\ntransitions = [{rows}]'

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pitlink.config.acts import Act, events_of
 from pitlink.config.expressions import Expression
+from pitlink.config.fields import is_own
 from pitlink.config.report import unknown
 from pitlink.contract.actions import Value, Way
 from pitlink.parts.base import Input, Motion
@@ -44,7 +45,8 @@ def _keys_read(act: Act, motion: Motion | None) -> set[str]:
 def _value_faults(act: Act, control: Input | None) -> Iterator[tuple[str, str]]:
     """Values that the target can never hold, towards which it would be worked again and again."""
     target, motion = act.targets[0], control.motion if control else None
-    if isinstance(act.value, tuple) and (target.ways != {Way.SET} or target.readback):
+    scalar = target.ways != {Way.SET} or target.computes or is_own(target.name)
+    if isinstance(act.value, tuple) and (scalar or not act.value):
         yield "value", f"{target.name} takes one value, and not a list"
     elif act.value is not None and target.ways == {Way.PULSE} and not act.state:
         yield "value", f"{target.name} only fires. Remove `value`, or add `state` to read it back"

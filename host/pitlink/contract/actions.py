@@ -50,6 +50,8 @@ class Target:
 class Set:
     target: Target
     value: Value | tuple[float, ...]
+    lasting: bool = True
+    """It stays true however late it arrives, as a switch's position does and a press does not."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,8 @@ class Actuator:
         """Whether the sim takes input."""
         self.who = ""
         """The control that is acting, as BOARD.NAME."""
+        self.fleeting = False
+        """Whether it is a press or a detent, which must never arrive late."""
         self.described: dict[Target, Target] = {}
         self.sent: list[tuple[str, Action]] = []
         self.notices: list[Notice] = []
@@ -91,6 +93,8 @@ class Actuator:
             for result in results:
                 if not isinstance(result.value, tuple):
                     self.values.expect(result.target, result.value, self.now)
+            if self.fleeting and isinstance(action, Set):
+                action = Set(target, action.value, lasting=False)
             self.sent.append((self.who, action))
 
     def set(self, target: Target, value: Setting) -> None:
@@ -167,6 +171,7 @@ class Actuator:
         self.holds.let_go(holder)
 
     def send_releases(self) -> None:
+        fleeting, self.fleeting = self.fleeting, False
         for release in self.holds.due(self.sim, self.now) if self.live else ():
             if release.value is None:
                 self.do(Hold(release.target, down=False))
@@ -174,6 +179,7 @@ class Actuator:
                 self.set(release.target, release.value)
             else:
                 self._bring(release.target, None, release.value, ())
+        self.fleeting = fleeting
 
     def interrupt(self) -> None:
         """The sim stopped taking input. Nothing that was under way may go on later."""

@@ -71,7 +71,10 @@ class WiredButton(Wired):
         acts = self.ready(
             act for act in self.acts if "release" in act.on or ("short" in act.on and is_short(act))
         )
-        self.release_before(acts)
+        # What the press left owing goes out as a release, which is sent again if in doubt.
+        acts = [act for act in acts if not self.actuator.holds.has((self.who, id(act)))]
+        self.let_go()
+        self.actuator.send_releases()
         for act in acts:
             perform(act, self.actuator)
         self.announce("release")

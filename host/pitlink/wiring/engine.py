@@ -91,6 +91,8 @@ class Wiring:
             for board, positions in self._told.items()
             if board in after
         }
+        for reading in self._harness.by_reading:
+            self.values.put(reading, None)
         self._boards = boards
         self.variables.declare({name: it for b in boards for name, it in b.state.items()}, now)
         self._build()
@@ -149,11 +151,17 @@ class Wiring:
             if wired.deadline is None:
                 self._timed.remove(wired)
             elif wired.deadline <= now:
-                self.actuator.who = wired.who
+                self.actuator.who, self.actuator.fleeting = wired.who, True
                 wired.tick()
+        self.actuator.fleeting = False
 
     def _work(self, wired: Wired, event: Moved | Turned) -> None:
         self.actuator.who = wired.who
+        self.actuator.fleeting = (
+            isinstance(event, Turned)
+            or isinstance(wired, WiredButton)
+            or event.position in wired.control.sprung
+        )
         acts = self.actuator.live and not self.actuator.muted_by
         if isinstance(event, Moved):
             wired.position = self._positions[event.board][event.control] = event.position

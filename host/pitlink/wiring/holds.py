@@ -33,6 +33,9 @@ class Holds:
         self._held[holder] = release
         self.supersede(release.target)
 
+    def has(self, holder: Hashable) -> bool:
+        return holder in self._held
+
     def supersede(self, target: Target) -> None:
         """A newer action on the target makes an old release wrong."""
         if self._owed:

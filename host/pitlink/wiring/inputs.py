@@ -10,7 +10,6 @@ from pitlink.contract.board import Position
 from pitlink.contract.values import agrees
 from pitlink.parts.base import Input
 from pitlink.wiring.actuator import Actuator
-from pitlink.wiring.holds import Setting
 from pitlink.wiring.perform import allowed
 from pitlink.wiring.seek import way_to_seek
 
@@ -74,26 +73,14 @@ class Wired:
         for act in self.acts:
             self.actuator.let_go((self.who, id(act)))
 
-    def _constants(self, acts: Iterable[Act]) -> Iterator[tuple[Act, Target, Setting]]:
-        for act in acts:
-            value = act.value if isinstance(act.value, tuple | None) else act.value({})
-            target = self.actuator.actual(act.targets[0], act.state)
-            if value is not None and act.when is None and way_to_seek(target):
-                yield act, target, value
-
     def owe(self, begun: Iterable[Act], endings: Iterable[Act]) -> None:
         """Setting back what a press has set is a release, even if its own event never comes."""
         names = {act.targets[0].name for act in begun}
-        for act, target, value in self._constants(endings):
-            if target.name in names:
+        for act in (it for it in endings if it.targets[0].name in names and not it.when):
+            value = act.value if isinstance(act.value, tuple | None) else act.value({})
+            target = self.actuator.actual(act.targets[0], act.state)
+            if value is not None and way_to_seek(target):
                 self.actuator.hold((self.who, id(act)), target, value)
-
-    def release_before(self, acts: Iterable[Act]) -> None:
-        """A key is released before the next is pressed. A value that is set anew needs none."""
-        self.let_go()
-        for _, target, _ in self._constants(acts):
-            self.actuator.holds.supersede(target)
-        self.actuator.send_releases()
 
     def wishes(self) -> Iterator[Wish]:
         return iter(())

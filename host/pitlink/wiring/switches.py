@@ -54,10 +54,11 @@ class WiredSwitch(Wired):
     def move(self, position: Position) -> None:
         acts = self.ready(self._acts_at(int(position)))
         self.let_go()
-        for act in filter(follows, acts):
-            if wish := self._wish(act):
-                self.actuator.holds.supersede(wish.target)
-        self.release_before(acts)
+        # A key is released before the next is pressed. A value that is set anew needs no release.
+        for act in acts:
+            if isinstance(act.value, tuple) or self._wish(act):
+                self.actuator.holds.supersede(act.targets[0])
+        self.actuator.send_releases()
         for act in acts:
             self._enter(act, int(position))
         if position in self.control.sprung:

@@ -33,7 +33,7 @@ class Outbox:
         lasting = {
             action.target: action
             for _, action in self._waiting
-            if (keep_positions and isinstance(action, Set)) or is_release(action)
+            if (keep_positions and isinstance(action, Set) and action.lasting) or is_release(action)
         }
         self._waiting.clear()
         self._waiting.extend((time.monotonic(), action) for action in lasting.values())
