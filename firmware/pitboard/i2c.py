@@ -1,7 +1,5 @@
 """A shared I2C bus, routed through TCA9548As, and the base of every driver on one."""
 
-from errno import ETIMEDOUT
-
 from machine import I2C, Pin, SoftI2C
 
 from pitboard.clock import ticks_ms
@@ -9,25 +7,32 @@ from pitboard.driver import Driver
 from pitwire import TICKS
 
 _TIMEOUT_US = 20_000
-_STUCK_MS = 1000
+_CLEARING_MS = 5000
+_NOBODY = 0x7F
 _UNKNOWN = -1
 
 
 class Bus:
-    def __init__(self, wires: "I2C | SoftI2C") -> None:
-        self.wires = wires
+    def __init__(self, sda: int, scl: int, hertz: int, is_soft: bool) -> None:
+        self._sda = Pin(sda, pull=Pin.PULL_UP)  # which SoftI2C would not turn on
+        self._scl = Pin(scl, pull=Pin.PULL_UP)
+        self.wires: "I2C | SoftI2C" = (
+            SoftI2C(scl=self._scl, sda=self._sda, freq=hertz, timeout=_TIMEOUT_US)
+            if is_soft
+            else I2C(0, scl=self._scl, sda=self._sda, freq=hertz, timeout=_TIMEOUT_US)
+        )
+        # SoftI2C takes a grounded SDA for a chip that answers zeros, so it is never trusted.
+        self._is_soft = is_soft
+        self._is_doubted = True
         self._byte = bytearray(1)
         self._mux = 0
         self._channel = _UNKNOWN
-        self._stuck_at = _UNKNOWN
+        self._cleared_at = ticks_ms() - _CLEARING_MS & TICKS
 
     def reach(self, mux: int, channel: int) -> "I2C | SoftI2C":
         """The wires, with a channel open unless `mux` is 0."""
-        if self._stuck_at != _UNKNOWN:
-            # Were each chip on a stuck bus to wait out its own time-out, the loop would crawl.
-            if ticks_ms() - self._stuck_at & TICKS < _STUCK_MS:
-                raise OSError("the bus is stuck")
-            self._stuck_at = _UNKNOWN
+        if self._is_doubted:
+            self._check_lines()
         if mux and (mux != self._mux or channel != self._channel):
             if self._mux and mux != self._mux:
                 try:
@@ -48,10 +53,24 @@ class Bus:
         if mux == self._mux:  # only now: after a Ctrl-C above, it would still be open
             self._mux = 0
 
-    def note_failure(self, error: OSError) -> None:
+    def note_failure(self) -> None:
         self._channel = _UNKNOWN  # the multiplexer may have been reset
-        if error.errno == ETIMEDOUT:
-            self._stuck_at = ticks_ms()
+        self._is_doubted = True
+
+    def _check_lines(self) -> None:
+        """The controller is no guide to a stuck bus. Until MicroPython 1.28 it overruns its
+        time-out by 100 ms a byte, and from 1.29 it reports a chip that does not answer."""
+        if self._scl.value():
+            if not self._sda.value() and ticks_ms() - self._cleared_at & TICKS >= _CLEARING_MS:
+                self._cleared_at = ticks_ms()
+                try:
+                    self.wires.writeto(_NOBODY, b"")  # clocks free a chip that was left mid-byte
+                except OSError:
+                    pass
+            if self._sda.value():
+                self._is_doubted = self._is_soft
+                return
+        raise OSError("the bus is stuck")
 
 
 class I2cDriver(Driver):
@@ -64,13 +83,8 @@ class I2cDriver(Driver):
         buses = self.panel.shared.setdefault("i2c", {})
         if sda not in buses:
             self.panel.pins.claimed.update((sda, scl))
-            hertz = khz * 1000
             # Every chip has one controller, and only some a second.
-            buses[sda] = Bus(
-                SoftI2C(scl=Pin(scl), sda=Pin(sda), freq=hertz, timeout=_TIMEOUT_US)
-                if buses
-                else I2C(0, scl=Pin(scl), sda=Pin(sda), freq=hertz, timeout=_TIMEOUT_US)
-            )
+            buses[sda] = Bus(sda, scl, khz * 1000, bool(buses))
         self.bus: Bus = buses[sda]
         self.attach_chip(*params[6:])
 
@@ -78,7 +92,7 @@ class I2cDriver(Driver):
         """Takes the parameters after the bus's."""
 
     def note_failure(self, error: OSError) -> None:
-        self.bus.note_failure(error)
+        self.bus.note_failure()
 
     def send(self, data: "bytes | bytearray | memoryview") -> None:
         self.bus.reach(self._mux, self._channel).writeto(self.chip_address, data)

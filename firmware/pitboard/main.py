@@ -181,6 +181,9 @@ def _stored_name() -> str:
 
 
 def run() -> None:
+    import esp
+
+    esp.osdebug(0, esp.LOG_NONE)  # ESP-IDF would print its errors among the frames
     firmware = Firmware(_stored_name())
     try:
         while True:

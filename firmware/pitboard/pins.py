@@ -1,5 +1,7 @@
 """Every pin by its board-wide number, whether it is the ESP32's own or an expander's."""
 
+from time import sleep_us
+
 from machine import PWM, Pin
 
 from pitboard.analog import Analog
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pitboard.driver import Driver
+
+_LONGEST_PULSE_US = 2600
 
 
 class Pins:
@@ -103,10 +107,14 @@ class Pins:
 
     def stop(self) -> None:
         """PWM channels are few, and go on pulsing after the program has ended."""
+        for pwm, _, level in self._pwms:
+            pwm.duty_u16(0xFFFF * level)
+        if self._pwms:
+            sleep_us(_LONGEST_PULSE_US)  # a servo would leap at a pulse that was cut short
         while self._pwms:
             pwm, pin, level = self._pwms.pop()
+            self.gpio_output(pin, level)  # first, since `deinit` leaves the channel low
             pwm.deinit()
-            self.gpio_output(pin, level)
 
     def release(self, earlier: "set[int]") -> None:
         """Let go of the GPIOs that only an earlier configuration used."""

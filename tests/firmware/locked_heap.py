@@ -33,12 +33,17 @@ class Pin:
     IN = OUT = PULL_UP = 0
     OPEN_DRAIN = 1
 
-    def __init__(self, number, mode=0, pull=0, value=0):
+    def __init__(self, number, mode=None, pull=0, value=0):
         self.number = number
-        self.is_answered = mode == Pin.OPEN_DRAIN
+        self.init(mode)
+
+    def init(self, mode, pull=0, value=0):
+        self.mode = mode
 
     def value(self, level=None):
-        return 0 if self.is_answered else wave(self.number)
+        if self.mode is None:  # a line of a bus, at rest
+            return 1
+        return 0 if self.mode == Pin.OPEN_DRAIN else wave(self.number)
 
 
 class Peripheral:

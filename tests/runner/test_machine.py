@@ -43,6 +43,8 @@ def test_a_pin_without_a_pull_up_floats(prompt_on):
     seen = "sorted({Pin(%s).value() for _ in range(40)})"
     assert prompt.value(seen % "13, Pin.IN, Pin.PULL_UP") == [1]
     assert prompt.value(seen % "13, Pin.IN, None") == [0, 1]
+    assert "E (" in prompt.run("Pin(35, Pin.IN, Pin.PULL_UP)")
+    prompt.run("import esp; esp.osdebug(0, esp.LOG_NONE)")
     assert prompt.value(seen % "35, Pin.IN, Pin.PULL_UP") == [0, 1]
 
 

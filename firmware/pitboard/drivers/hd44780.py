@@ -2,7 +2,9 @@
 
 Memory: the backlight, then the characters row by row, each less 0x20."""
 
+from pitboard.clock import ticks_us
 from pitboard.i2c import I2cDriver
+from pitwire import TICKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +21,10 @@ _DISPLAY_OFF = 0x08
 _WAKE = ((0x30, 4500), (0x30, 150), (0x30, 150), (0x20, 150))
 # Two lines, off, clear, left to right, on.
 _SETTINGS = ((0x28, 100), (_DISPLAY_OFF, 100), (0x01, 2500), (0x06, 100), (0x0C, 100))
+# After a lost nibble, the rest may have passed for any commands. This undoes them with no blink:
+# two lines, no shift, left to right, on.
+_MENDING = _WAKE + ((0x28, 100), (0x02, 2500), (0x06, 100), (0x0C, 100))
+_MEND_EVERY_US = 3_000_000
 
 
 class Device(I2cDriver):
@@ -28,23 +34,29 @@ class Device(I2cDriver):
         self._both = bytearray(10)  # an address and a character
         self._last = memoryview(self._both)[5:]
         self._light = 0
+        self._nibble = self._last[:3]
         self._cursor = -1
+        self._steps_left = self._sent_at = self._wait_us = 0
 
     def setup(self) -> "Iterator[int]":
-        self._light = 0
+        self._light = self._steps_left = 0
         self._rest()
         yield 50_000  # from now, since it has only just been seen to have power
         for nibble, wait in _WAKE:
             self._encode(5, nibble, 0)
-            self.send(self._last[:3])
+            self.send(self._nibble)
             yield wait
         for command, wait in _SETTINGS:
             self._encode(5, command, 0)
             self.send(self._last)
             yield wait
         self._cursor = -1
+        self._sent_at = ticks_us()
 
     def write(self, offset: int) -> int:
+        if self._steps_left:
+            self._mend()
+            return 0
         self.receive(self._port)
         if self._port[0] & _ENABLE:  # only power-on leaves it high
             raise OSError("it has lost power")
@@ -61,12 +73,30 @@ class Device(I2cDriver):
         self._cursor = address + 1
         return 1
 
+    def refresh(self) -> None:
+        self.refresh_cell()
+        if not self._steps_left and ticks_us() - self._sent_at & TICKS >= _MEND_EVERY_US:
+            self._steps_left = len(_MENDING)
+            self.stale[0] = 1
+
     def stop(self) -> None:
         self._light = 0
         if self.is_up:
+            while self._steps_left:
+                self._mend()
             self._encode(5, _DISPLAY_OFF, 0)
             self.send(self._last)
         self._rest()
+
+    def _mend(self) -> None:
+        if ticks_us() - self._sent_at & TICKS >= self._wait_us:
+            step = len(_MENDING) - self._steps_left
+            code, self._wait_us = _MENDING[step]
+            self._encode(5, code, 0)
+            self.send(self._nibble if step < len(_WAKE) else self._last)
+            self._sent_at = ticks_us()
+            self._steps_left -= 1
+            self._cursor = -1
 
     def _rest(self) -> None:
         self._port[0] = self._light

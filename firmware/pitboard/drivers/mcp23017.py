@@ -34,11 +34,16 @@ class Device(I2cDriver):
         self.write_registers(_IOCON_IF_BANKED, b"\0")
         self.write_registers(_IOCON, b"\0")
         yield 0
+        # It keeps an earlier configuration's outputs, which the next write would pull low.
+        inputs = self._outputs ^ 0xFFFF
+        pair = self._pair
+        self.read_registers(_IODIR, pair)
+        self.write_registers(_IODIR, bytes((pair[0] | inputs & 0xFF, pair[1] | inputs >> 8)))
+        yield 0
         self.write_registers(_GPPU, _ALL)
         if self.size:
             self.write(0)  # before the pins become outputs, so that none glitches
         yield 0
-        inputs = self._outputs ^ 0xFFFF
         self.write_registers(_IODIR, bytes((inputs & 0xFF, inputs >> 8, 0, 0)))  # and IPOL
         yield 1000  # for the weak pull-ups to charge long wires
 

@@ -26,9 +26,11 @@ class Device(I2cDriver):
         self._settings = (
             bytes((0, 0xD5, 0x80, 0xA8, height - 1, 0xD3, 0, 0x40, 0xDA, 2 | height >> 2 & 16))
             + bytes((0xA1 - flip, 0xC0 if flip else 0xC8, 0xA6, 0xA4))
-            # The supply, and on the SSD1306 its lack of scrolling and page addressing.
-            + (b"\xad\x8b" if is_sh1106 else b"\x8d\x14\x2e\x20\x02")
+            # An SSD1306's supply, its lack of scrolling, and page addressing.
+            + (b"" if is_sh1106 else b"\x8d\x14\x2e\x20\x02")
         )
+        # An SH1106's supply is on from power-on, and may be set only while the display is off.
+        self._first = _OFF + b"\xad\x8b" if is_sh1106 else _OFF
         self._contrast = bytearray(b"\0\x81\0")
         self._cells = bytearray(5)  # for each offset: page, x, scale, row within it, and width
         for at in range(3, len(params), 4):
@@ -42,7 +44,7 @@ class Device(I2cDriver):
         self._packets = {size: view[: _HEADER + size] for size in (6, 8, 12, 14, 18, 20)}
 
     def setup(self) -> "Iterator[int]":
-        self.send(_OFF)
+        self.send(self._first)
         yield 0
         self.send(self._settings)
         for offset in range(1, self.size):  # the RAM holds noise, so the display comes on last

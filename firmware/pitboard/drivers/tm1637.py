@@ -1,5 +1,7 @@
 """A TM1637. Parameters: clk and dio. Memory: its six grids, then a brightness from 0 to 7."""
 
+from time import sleep_us
+
 from machine import Pin
 
 from pitboard.driver import Driver
@@ -13,17 +15,19 @@ _FIXED_ADDRESS = 0x44
 _ADDRESS = 0xC0
 _OFF = 0x80
 _ON = 0x88
+_RISE_US = 300
 
 
 class Device(Driver):
-    """The clock needs no delays: a call to a pin outlasts the 400 ns that the chip asks for."""
+    """The clock needs no delays: a call to a pin outlasts the 400 ns that the chip asks for. Both
+    lines are driven high, since many modules have capacitors that a pull-up fills in 100 µs."""
 
     refreshes = True
 
     def attach(self, *params: int) -> None:
         clk, dio = params
-        self.panel.pins.claimed.add(dio)
-        self._data = Pin(dio, Pin.OPEN_DRAIN, Pin.PULL_UP, value=1).value
+        self._pin = self.panel.pins.gpio_output(dio, 1)
+        self._data = self._pin.value
         self._clock = self.panel.pins.output(clk, 1)
 
     def setup(self) -> "Iterator[int]":
@@ -41,7 +45,12 @@ class Device(Driver):
         return 1
 
     def stop(self) -> None:
-        self._end()  # a Ctrl-C may have cut a command short
+        # A Ctrl-C may have cut a command short, even as the chip was about to answer.
+        self._pin.init(Pin.OPEN_DRAIN, Pin.PULL_UP, value=1)
+        for _ in range(2):
+            self._end()
+            sleep_us(_RISE_US)
+        self._pin.init(Pin.OUT, value=1)
         self._command(_OFF)
 
     def _command(self, code: int, data: int = -1) -> None:
@@ -54,13 +63,19 @@ class Device(Driver):
 
     def _send(self, byte: int) -> bool:
         clock, data = self._clock, self._data
-        byte |= 0x100  # the line is let go for the ninth clock
-        while byte:
+        for bit in range(8):
             clock(0)
-            data(byte & 1)
+            data(byte >> bit & 1)
             clock(1)
-            byte >>= 1
-        return not data()
+        self._pin.init(Pin.OPEN_DRAIN, Pin.PULL_UP, value=byte >> 7)
+        clock(0)
+        data(0)  # the chip is slow to empty a capacitor, but can keep it empty
+        data(1)
+        clock(1)
+        answered = not data()
+        clock(0)
+        self._pin.init(Pin.OUT, value=0)
+        return answered
 
     def _end(self) -> None:
         self._clock(0)

@@ -12,6 +12,7 @@ from pitlink.contract.board import NO_DATA, Look
 from pitlink.contract.values import interpolate, number, truth
 from pitlink.parts.base import Output, Shows
 from pitlink.parts.digits import Digits
+from pitlink.parts.text import Text
 
 _BLINK_HALF_PERIOD = 0.3
 _DARK = {Shows.LEVEL: Look(0.0), Shows.TEXT: Look(""), Shows.NUMBER: NO_DATA}
@@ -60,6 +61,8 @@ class WiredOutput:
                 return Look(1.0)
             if isinstance(self.control, Digits):
                 return Look("8." * self.control.width)
+            if isinstance(self.control, Text):
+                return Look("8" * self.control.width)
         for show in self._shows:
             if (condition := show.when(values) if show.when else True) is None:
                 return NO_DATA

@@ -1,7 +1,6 @@
 """The child process. Its standard input and output are the firmware's serial line, and it ends,
 with its outputs off, when that input closes. Its last line of errors says why it ended."""
 
-import errno
 import gc
 import importlib
 import importlib.util
@@ -92,7 +91,7 @@ def _modules(serial: Serial, interpreter: CPython, adapter: str) -> dict[str, ob
     stream = SimpleNamespace(buffer=serial)
     peripherals = {kind.__name__: kind for kind in (Pin, ADC, PWM, I2C, SoftSPI)}
     return {
-        "errno": errno,
+        "esp": SimpleNamespace(osdebug=lambda *settings: None, LOG_NONE=0),
         "gc": SimpleNamespace(collect=gc.collect, mem_free=interpreter.mem_free),
         "machine": SimpleNamespace(
             idle=serial.idle, unique_id=adapter.encode, SoftI2C=I2C, **peripherals

@@ -84,6 +84,8 @@ class Pin:
 
     @fatal_if_lost
     def value(self, level: object = None) -> int | None:
+        if not self.mode:
+            return 1  # a bus has it, and the adapter does not show a bus's lines
         io: Any = self._io
         if level is None:
             return int(io.value)
@@ -123,4 +125,5 @@ class PWM:
         self._output.duty_cycle = duty
 
     def deinit(self) -> None:
-        _release(self._number)
+        if _holders.get(self._number) is self._output:
+            _release(self._number)

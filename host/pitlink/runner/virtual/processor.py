@@ -78,6 +78,7 @@ class Processor:
         """PWM channels and counters in use. Each has `release()`."""
         self.watchdog_due: int | None = None
         self.booted_at = 0
+        self.logs_errors = True
         self.reset_cause: str | None = "POWERON_RESET"
         """Set from a reset until the boot that follows it."""
         self._interrupted = False
@@ -136,6 +137,7 @@ class Processor:
         self.reset_cause = cause
         self._awaiting_boot = self._awaiting_boot or []
         self.watchdog_due = None
+        self.logs_errors = True
         self.uart.reset()
         self.release_units()
         for gpio in self.gpios.values():

@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 BOTTOM_VOLTS, TOP_VOLTS = 0.1, 3.1
 _FULL_SCALE_VOLTS = (0.95, 1.25, 1.75, TOP_VOLTS)
 _FULL_DUTY = 65535
+_FASTEST_SERVO_HZ = 70
 
 
 class ADC(Peripheral):
     ATTN_0DB, ATTN_2_5DB, ATTN_6DB, ATTN_11DB = range(4)
 
-    def __init__(self, pin: "Pin | int", *, atten: int = 0) -> None:
+    def __init__(self, pin: "Pin | int", *, atten: int = ATTN_11DB) -> None:
         self._cpu.call(100)
         self._gpio = gpio_of(self._cpu, pin)
         if self._gpio.number not in self._cpu.variant.adc:
@@ -60,6 +61,8 @@ class PWM(Peripheral):
         if len(self._others()) >= cpu.variant.pwm_channels:
             raise RuntimeError(f"out of PWM channels:{cpu.variant.pwm_channels}")
         self._take_timer(freq)
+        self._duty: int = 0
+        self._high_until = 0
         claim(cpu, pin, OUT).unit = cpu.units[self._key] = self
         self._put(duty_u16 if duty_ns is None else self._from_ns(duty_ns))
 
@@ -77,11 +80,17 @@ class PWM(Peripheral):
     def _from_ns(self, width: int) -> int:
         return width * self._freq * _FULL_DUTY // 1_000_000_000
 
+    def _end_of_pulse(self) -> int:
+        """A new duty waits for the next period."""
+        now, period = self._cpu.clock.now, max(1, 1_000_000 // self._freq)
+        return max(self._high_until, now - now % period + period * self._duty // _FULL_DUTY)
+
     def _put(self, duty: int) -> None:
         if self._cpu.units.get(self._key) is not self:
             raise RuntimeError("PWM is inactive")
-        if not 0 <= duty <= _FULL_DUTY + 1:
-            raise ValueError("duty_u16 must be from 0 to 65536")
+        if not 0 <= duty <= _FULL_DUTY:
+            raise ValueError("duty_u16 must be from 0 to 65535")
+        self._high_until = self._end_of_pulse()
         self._duty = duty
         if self._gpio.unit is self:
             with exempt:
@@ -108,6 +117,8 @@ class PWM(Peripheral):
 
     def deinit(self) -> None:
         self._cpu.call(50)
+        if self._freq <= _FASTEST_SERVO_HZ and self._cpu.clock.now < self._end_of_pulse():
+            self._cpu.world.violate(f"a servo's pulse on GPIO{self._gpio.number} was cut short")
         self.release()
 
     def release(self) -> None:

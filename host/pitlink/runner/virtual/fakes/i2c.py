@@ -19,6 +19,8 @@ ENODEV, ETIMEDOUT = 19, 116
 
 class _Controller(Peripheral):
     _call_us = 20
+    _stall_us = 0
+    """What each byte adds to the time-out of a stuck bus."""
 
     def _start(self, scl: "Pin", sda: "Pin", hertz: int, timeout: int) -> None:
         cpu = self._cpu
@@ -28,11 +30,11 @@ class _Controller(Peripheral):
         self._scl, self._sda = gpio_of(cpu, scl), gpio_of(cpu, sda)
         for gpio in (self._scl, self._sda):
             gpio.write(1)
-            set_pull(cpu, claim(cpu, gpio.number, OPEN_DRAIN), PULL_UP)
+            claim(cpu, gpio.number, OPEN_DRAIN)
 
-    def _bus(self) -> "Bus | None":
+    def _bus(self, count: int) -> "Bus | None":
         if not (self._scl.net.level and self._sda.net.level):
-            self._cpu.clock.spend(self._timeout)
+            self._cpu.clock.spend(max(self._timeout, self._stall_us * (1 + count)))
             raise OSError(ETIMEDOUT)
         if self._scl.mode == self._sda.mode == OPEN_DRAIN:
             for bus in self._cpu.world.i2c_buses.values():
@@ -45,10 +47,11 @@ class _Controller(Peripheral):
     ) -> int:
         """Write the pieces, then fill the buffer. Returns how many bytes were acknowledged."""
         spend, count = self._cpu.clock.spend, 0
-        bus = self._bus()
+        data = b"".join(bytes(piece) for piece in pieces or ())
+        bus = self._bus(len(data) + len(buffer or b""))
         if pieces is not None:
             bus = self._address(bus, address << 1)
-            for byte in b"".join(bytes(piece) for piece in pieces):
+            for byte in data:
                 spend(self._byte_us)
                 if not bus.write(byte):
                     bus.stop()
@@ -123,11 +126,22 @@ class SoftI2C(_Controller):
         # Each half of a bit is a whole number of microseconds, and the pin calls add one more.
         self._start(scl, sda, 1_000_000 // (2 * max(1, 500_000 // freq) + 1), timeout)
 
+    def _transfer(
+        self, address: int, pieces: "Iterable[bytes] | None", buffer: bytearray | None, stop: bool
+    ) -> int:
+        """Only SCL can time out. A low SDA passes for acknowledgements, and for zeros."""
+        if self._sda.net.level or not self._scl.net.level:
+            return super()._transfer(address, pieces, buffer, stop)
+        if buffer is not None:
+            buffer[:] = bytes(len(buffer))
+        return sum(len(piece) for piece in pieces or ())
+
 
 class I2C(_Controller):
     """The pins must be named: a real one would claim its defaults."""
 
     _call_us = 80
+    _stall_us = 100_000
 
     def __init__(
         self, id: int, *, scl: "Pin", sda: "Pin", freq: int = 400_000, timeout: int = 50_000
@@ -135,3 +149,5 @@ class I2C(_Controller):
         if not 0 <= id < self._cpu.variant.buses:
             raise ValueError(f"I2C({id}) doesn't exist")
         self._start(scl, sda, freq, timeout)
+        for gpio in (self._scl, self._sda):
+            set_pull(self._cpu, gpio, PULL_UP)

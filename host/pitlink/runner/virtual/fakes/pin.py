@@ -29,10 +29,12 @@ def claim(cpu: "Processor", pin: "Pin | int", mode: int) -> "Gpio":
 
 
 def set_pull(cpu: "Processor", gpio: "Gpio", force: int) -> None:
-    # The input-only pins have no resistors, and asking for one raises nothing.
+    # The input-only pins have no resistors, and asking for one only logs an error.
     if gpio.number not in cpu.variant.input_only:
         gpio.pull = force
         gpio.write(gpio.latch)
+    elif force and cpu.logs_errors:
+        cpu.send(b"E (1234) gpio: this pad has no pull resistors\r\n")
 
 
 class Pin(Peripheral):

@@ -39,7 +39,7 @@ class System:
             "sys": self._sys(machine),
             "os": Module(uname=lambda: uname, sep="/", **interpreter.file_calls()),
             "gc": Module(collect=self._collect, mem_free=interpreter.mem_free),
-            "esp": Module(osdebug=lambda *settings: None, LOG_NONE=0),
+            "esp": Module(osdebug=self._set_logging, LOG_NONE=0),
             "errno": Module(
                 ENOENT=2, EIO=5, EEXIST=17, ENODEV=ENODEV, EISDIR=21, EINVAL=22, ETIMEDOUT=ETIMEDOUT
             ),
@@ -76,6 +76,9 @@ class System:
             exit=exit,
             print_exception=self.print_exception,
         )
+
+    def _set_logging(self, uart: int | None, level: int = 1) -> None:
+        self._cpu.logs_errors = uart is None or level > 0
 
     def _collect(self) -> None:
         self._cpu.call(_COLLECTION_US)

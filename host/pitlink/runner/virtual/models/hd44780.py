@@ -19,7 +19,7 @@ class Model(Target):
     def reset(self) -> None:
         self._port = 0xFF
         self._ram = bytearray(b" " * 128)
-        self._wakes = self._cursor = 0
+        self._wakes = self._cursor = self._shift = 0
         self._step = 1
         self._four_bits = self._two_lines = self._on = self._in_glyph_ram = False
         self._high: int | None = None
@@ -65,13 +65,15 @@ class Model(Target):
             return
         if value & 0x20:
             self._four_bits, self._two_lines = not value & 0x10, bool(value & 8)
+        elif value >> 3 == 3:
+            self._shift += -1 if value & 4 else 1
         elif value >> 3 == 1:
             self._on = bool(value & 4)
         elif value >> 2 == 1:
             self._step = 1 if value & 2 else -1
         elif value < 4:
             self.busy(1520, "clearing or going home")
-            self._cursor, self._in_glyph_ram = 0, False
+            self._cursor, self._shift, self._in_glyph_ram = 0, 0, False
             if value == 1:
                 self._ram, self._step = bytearray(b" " * 128), 1
         self.changed()
@@ -79,8 +81,9 @@ class Model(Target):
     def text_at(self, row: int, column: int, width: int, font: str) -> str:
         if not self._on or (row % 2 and not self._two_lines):
             return " " * width
-        start = (0, 0x40, self.spec["columns"], 0x40 + self.spec["columns"])[row] + column
-        return "".join([_NOT_ASCII.get(code, chr(code)) for code in self._ram[start:][:width]])
+        start = row // 2 * self.spec["columns"] + column + self._shift
+        codes = [self._ram[row % 2 * 0x40 + (start + at) % 40] for at in range(width)]
+        return "".join([_NOT_ASCII.get(code, chr(code)) for code in codes])
 
     def show(self) -> "dict[str, Any]":
         rows = [self.text_at(row, 0, self.spec["columns"], "") for row in range(self.spec["rows"])]

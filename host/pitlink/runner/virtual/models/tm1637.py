@@ -1,12 +1,15 @@
-"""TM1637: like I2C, but with no address and the lowest bit first."""
+"""TM1637: like I2C, but with no address and the lowest bit first. Its module is of the slow kind,
+with 10 kΩ and 10 nF on the data line."""
 
 from ..glyphs import read_segments
 from ..model import Chip
-from ..nets import FLOAT, LOW, PULL_UP
+from ..nets import FLOAT, HIGH, LOW, PULL_UP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_RISE_US = 100
 
 
 class Model(Chip):
@@ -16,7 +19,9 @@ class Model(Chip):
         for line in (self._clk, self._dio):
             line.drive("resistor", PULL_UP)
         self._clk.on_edge(self._clock_edge)
-        self._dio.on_edge(self._data_edge)
+        self._dio.watchers.append(self._data_driven)
+        self._data = 1
+        self._risen_at = 0
 
     def reset(self) -> None:
         self._grids = bytearray(self.world.random(256) for _ in range(6))
@@ -26,9 +31,22 @@ class Model(Chip):
         self._started = False
         self._dio.drive(self, FLOAT)
 
-    def _data_edge(self, level: int) -> None:
-        if self.live and self._clk.level:
+    def _data_driven(self) -> None:
+        clock = self.world.clock
+        self._risen_at = clock.now + _RISE_US
+        if self._dio.forces & (LOW | HIGH):
+            self._sense(self._dio.level or 0)
+        elif not self._data:
+            clock.at(self._risen_at, self._rise)
+
+    def _rise(self) -> None:
+        if self.world.clock.now >= self._risen_at:
+            self._sense(self._dio.level or 0)
+
+    def _sense(self, level: int) -> None:
+        if level != self._data and self.live and self._clk.level:
             self._started, self._clocks, self._address = not level, 0, None
+        self._data = level
 
     def _clock_edge(self, level: int) -> None:
         if not self._started:
@@ -38,7 +56,7 @@ class Model(Chip):
         self._edge_at = self.world.clock.now
         if level:
             self._clocks += 1
-            self._byte = self._byte >> 1 | (self._dio.level or 0) << 7
+            self._byte = self._byte >> 1 | self._data << 7
         elif self._clocks == 8:
             self._take(self._byte)
             self._dio.drive(self, LOW)

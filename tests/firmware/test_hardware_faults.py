@@ -1,0 +1,90 @@
+"""What real wires and a real ESP32 do, and a tidy simulation would not."""
+
+import pytest
+
+from pitlink.link.connection_events import ChipBack, ChipMissing, PinValue, Stats
+
+BUSES = """
+chip.first = { type = "pcf8575", pins = { sda = 21, scl = 22 } }
+chip.second = { type = "pcf8575", pins = { sda = 18, scl = 19 } }
+switch.fuel.pin = "first.0"
+switch.pump.pin = "second.0"
+switch.battery.pin = 13
+"""
+LCD = 'text.it = { chip = "hd44780", pins = { sda = 21, scl = 22 }, width = 8 }'
+
+
+@pytest.mark.parametrize(("chip", "line"), [("first", 21), ("first", 22), ("second", 18)])
+def test_a_grounded_bus_line_invents_no_input_and_holds_nothing_up(build, chip, line):
+    rig = build(BUSES, strict=False)
+    rig.board.waveform(line, [(True, 0)])
+    rig.run(1000)
+    assert (rig.events(ChipMissing), rig.events(PinValue)) == ([ChipMissing(chip)], [])
+    rig.host.request_stats()
+    rig.wait(Stats)
+    rig.run(1500)
+    rig.host.request_stats()
+    assert rig.wait(Stats).longest_pass_us < 5000
+    rig.board.waveform(line, [(False, 0)])
+    assert rig.wait(ChipBack) == ChipBack(chip)
+
+
+def test_a_pad_without_a_pull_up_logs_no_error_among_the_frames(build):
+    rig = build("switch.fuel = { pin = 34, external_pullup = true }", connect=False)
+    line = bytearray()
+    rig.to_host = lambda data: line.extend(data) or data
+    rig.connect()
+    assert line and b"gpio" not in line
+
+
+@pytest.mark.parametrize("after_ms", range(0, 20, 2))
+def test_ctrl_c_lets_a_servos_pulse_end(build, after_ms):
+    rig = build("servo.fuel = { pin = 13, calibration = [[0, 2400], [1, 600]] }")
+    rig.run(after_ms)
+    rig.board.write(b"\3")
+    rig.run(10)
+    assert (rig.board.level(13), rig.board.violations()) == (0, [])
+
+
+def test_ctrl_c_at_any_moment_darkens_a_tm1637(build):
+    tables = 'digits.it = { chip = "tm1637", pins = { clk = 18, dio = 19 }, width = 4 }'
+    rig = build(tables)
+    for after_us in range(0, 1500, 37):
+        rig.show(it=str(1000 + 1111 * (after_us % 8)))
+        rig.run(2 + after_us / 1000)
+        rig.board.write(b"\3")
+        rig.run(10)
+        assert rig.board.read("it") == ""
+        rig.board.write(b"\4")
+        rig.connect()
+        rig.run(20)
+
+
+@pytest.mark.parametrize("text", ["118.025", "q!Q1a(8x"])
+def test_an_lcd_mends_itself_after_a_nibble_is_lost(build, monkeypatch, text):
+    rig = build(LCD, strict=False)  # the nibbles that follow pass for commands, at any pace
+    rig.run(200)
+    driver = rig.board.modules["pitboard.drivers.hd44780"].Device
+    send = driver.send
+
+    def lose_a_nibble(self, data):
+        if len(data) == 10:
+            monkeypatch.setattr(driver, "send", send)
+            data = data[:3] + data[5:]
+        send(self, data)
+
+    monkeypatch.setattr(driver, "send", lose_a_nibble)
+    rig.show(it=text)
+    rig.run(30)
+    assert rig.board.read("it") != text
+    rig.run(3500)
+    assert rig.board.read("it") == text
+
+
+def test_mending_a_sound_lcd_shows_nothing(build):
+    rig = build(LCD)
+    rig.show(it="118.025")
+    rig.run(200)
+    seen = rig.board.history("it")
+    rig.run(3500)
+    assert rig.board.history("it") == seen and seen[-1][1] == "118.025"
