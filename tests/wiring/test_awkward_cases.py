@@ -33,6 +33,13 @@ def test_a_hold_that_is_spelled_out_is_released_once(control, down, lost):
     assert cockpit.take() == [("x", 5), ("x", 0)]
 
 
+def test_losing_a_board_does_not_raise_the_gear_by_a_spelled_out_release():
+    cockpit = flying(("button.b", PRESS_AND_RELEASE.replace('"x"', '"gear"')))
+    cockpit.move("b", True)
+    cockpit.lose()
+    assert cockpit.take() == [("gear", 5)]
+
+
 @pytest.mark.parametrize(("after", "seconds", "fired"), [(2, 1, "short"), (0.3, 0.4, "long")])
 def test_a_press_is_either_short_or_long(after, seconds, fired):
     acts = f'[{{on = "short", set = "short"}}, {{on = "long", set = "long", after = {after}}}]'

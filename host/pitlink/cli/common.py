@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 _LOOPBACK = "127.0.0.1"
 _ADDRESS = re.compile(
-    r"(?P<alone>\d+)|(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]*))(?::(?P<port>\d+))?", re.A
+    r"(?P<alone>\d+)|(?:\[(?P<v6>[0-9a-fA-F:]+)\]|(?P<host>(?:[\w-]{1,63}(?:\.|(?![\w-])))*))"
+    r"(?::(?P<port>\d+))?",
+    re.A,
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 

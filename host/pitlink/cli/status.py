@@ -25,7 +25,9 @@ _STYLES = {Severity.INFO: "", Severity.WARNING: "yellow", Severity.ERROR: "red"}
 def _describe(state: SimState) -> str:
     if state.phase is Phase.AWAY:
         return "not answering"
-    return ", ".join(filter(None, (state.phase, state.aircraft)))
+    # On one line, so that a sim's text cannot pass for a line of the log.
+    aircraft = " ".join((state.aircraft or "").split())[:80]
+    return ", ".join(filter(None, (state.phase, aircraft)))
 
 
 class _Printer:

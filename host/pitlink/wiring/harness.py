@@ -85,7 +85,7 @@ class Harness:
                 self._machines.follow_conditions()
             if not values.changed:
                 return changed
-        self._machines.halt(values.changed)
+        self._machines.halt(changed | values.changed)
         self._actuator.who = min(values.changed)
         self._actuator.complain("this never comes to rest. Break the loop in its conditions")
         return changed | values.changed

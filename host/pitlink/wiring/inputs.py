@@ -79,7 +79,7 @@ class Wired:
         for act in (it for it in endings if it.targets[0].name in names and not it.when):
             value = act.value if isinstance(act.value, tuple | None) else act.value({})
             target = self.actuator.actual(act.targets[0], act.state)
-            if value is not None and way_to_seek(target):
+            if value is not None and way_to_seek(target) and not target.is_gear:
                 self.actuator.hold((self.who, id(act)), target, value)
 
     def wishes(self) -> Iterator[Wish]:
