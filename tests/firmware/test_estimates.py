@@ -1,5 +1,8 @@
 """The virtual board bears out what `check` says of a board's speed, with every output busy."""
 
+from collections import defaultdict
+from itertools import pairwise
+
 import pytest
 
 from pitlink.config.esp32 import MCUS
@@ -33,3 +36,19 @@ def test_the_estimates_are_met_and_are_not_idle_boasts(build, board):
         assert rig.detents(name) == [1] * 40, name
     for name, rate in promised.needle_rates.items():
         assert 0.9 * rate <= busy.step_rate(rig.board.history(name), began) < 2 * rate
+
+
+def test_the_pins_of_an_ads1115_take_turns_within_the_estimate(build, monkeypatch):
+    tables = 'chip.adc = { type = "ads1115", pins = { sda = 21, scl = 22 } }\n'
+    rig = build(tables + "".join(f'lever.l{n}.pin = "adc.{n}"\n' for n in range(4)))
+    analog = rig.board.modules["pitboard.analog"].Analog
+    feed, times = analog.feed, defaultdict(list)
+
+    def timed(self, raw, now):
+        times[self].append(rig.board.now)
+        feed(self, raw, now)
+
+    monkeypatch.setattr(analog, "feed", timed)
+    rig.run(100)
+    longest_ms = max(b - a for each in times.values() for a, b in pairwise(each)) / 1000
+    assert len(times) == 4 and 6 < longest_ms <= estimate(rig.layout, 8).scan_ms < 20

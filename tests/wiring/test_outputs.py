@@ -54,6 +54,14 @@ def test_blinking_wakes_the_wiring_only_while_it_blinks():
     assert (cockpit.shows("l"), cockpit.wiring.deadline()) == (1, None)
 
 
+def test_the_lamp_test_fills_a_text_field():
+    heading = HEADING.format(name="a") + 'lamp_test = "panel.test"\n'
+    field = '[text.t]\nchip = "ssd1306"\npins = {sda = 21, scl = 22}\nwidth = 3\nsim = "x"\n'
+    cockpit = Cockpit(heading + panel(("button.test", "")) + field, values={"x": 1})
+    cockpit.move("test", True)
+    assert cockpit.looks == {"t": Look("888")}
+
+
 def test_power_lamp_test_and_dimmer():
     heading = HEADING.format(name="a") + (
         'power = "var.on"\nlamp_test = "panel.test"\ndimmer = "var.level"\n'

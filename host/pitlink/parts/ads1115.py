@@ -2,10 +2,11 @@
 
 from pitlink.parts.expander import Expander
 from pitlink.parts.i2c import I2cChip
-from pitlink.parts.layout import Layout
+from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Role
 
 _FILTER_US = 100
+_CONVERSION_US = 1400
 
 
 class Ads1115(I2cChip, Expander):
@@ -21,9 +22,10 @@ class Ads1115(I2cChip, Expander):
 
     def attach(self, layout: Layout) -> None:
         busy = self.transfer_us(layout, 4) + self.transfer_us(layout, 3) + _FILTER_US
+        turns = self.mask(layout, Role.ANALOG).bit_count()
         layout.add(
             "ads1115",
             (*self.bus_params(layout), self.first_pin(layout)),
             label=self.name,
-            cost=self.read_cost(layout, busy),
+            cost=Cost(scan=busy if turns else 0, turns=turns, rest=busy + _CONVERSION_US),
         )

@@ -25,6 +25,10 @@ class Cost:
     tick: int = 0
     scan: int = 0
     write: int = 0
+    turns: int = 0
+    """How many inputs share its scans, if each scan reads only one."""
+    rest: int = 0
+    """How long after one such scan the next reads nothing."""
 
 
 NO_COST = Cost()

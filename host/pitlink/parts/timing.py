@@ -57,8 +57,9 @@ def estimate(layout: Layout, counters: int) -> Timing:
     between_ticks = tick + max(*slices, write, _RECEIVE_SLICE_US) + _PASS_US
     rest_of_pass = _PASS_US + _RECEIVE_SLICE_US + _TICKS_A_PASS * tick
     scanning = sum(scans) + len(slices) * rest_of_pass
+    round_us = min(scanning + len(slices) * write, max(scanning, _ROUND_US) + 2 * write)
     return Timing(
-        min(scanning + len(slices) * write, max(scanning, _ROUND_US) + 2 * write) / 1000,
+        max([round_us, *(cost.turns * (cost.rest + round_us) for cost in costs)]) / 1000,
         between_ticks / 1000,
         {
             knob.label: _COUNTED_DETENTS_A_SECOND

@@ -42,7 +42,7 @@ class Tm1637(DigitChip):
 
     def attach(self, layout: Layout) -> None:
         pins = map(layout.number, (self.pins.clk, self.pins.dio))
-        layout.add("tm1637", pins, label=self.name, size=_BRIGHTNESS + 1, cost=Cost(write=600))
+        layout.add("tm1637", pins, label=self.name, size=_BRIGHTNESS + 1, cost=Cost(write=850))
 
     def cells(self, text: str | None, width: int) -> list[tuple[str, str]]:
         is_lamp_test = text == "8." * width
@@ -53,5 +53,5 @@ class Tm1637(DigitChip):
     def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
         memory[_GRIDS[self.digits][digit]] = seven_segments(character, mark)
 
-    def dim(self, memory: memoryview, digit: int, brightness: float) -> None:
+    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = round(brightness * 7)

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..nets import Net
 
+_SETTLE_US = 10  # for a weak pull-up to charge the common line
+
 
 class Model(Chip):
     def setup(self) -> None:
@@ -16,7 +18,16 @@ class Model(Chip):
         self._pads = [self.world.pad(f"{self.name}.{n}") for n in range(1 << len(self._lines))]
         self._joined: Net | None = None
         for line in self._lines:
-            line.watchers.append(self.reset)
+            line.watchers.append(self._select)
+        self._settled_at = 0
+
+    def _select(self) -> None:
+        self._settled_at = self.world.clock.now + _SETTLE_US
+        self.world.clock.at(self._settled_at, self._settle)
+
+    def _settle(self) -> None:
+        if self.world.clock.now >= self._settled_at:
+            self.reset()
 
     def reset(self) -> None:
         with exempt:

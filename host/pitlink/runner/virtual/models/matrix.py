@@ -4,6 +4,8 @@ from ..model import Chip
 from ..nets import FLOAT, HIGH, LOW
 from ..sensing import contact
 
+_RISE_US = 12  # for a weak pull-up to charge a column
+
 
 class Model(Chip):
     def setup(self) -> None:
@@ -12,6 +14,7 @@ class Model(Chip):
         count = len(self._rows) * len(self._columns)
         self._keys = [self.world.pad(f"{self.name}.{key}") for key in range(count)]
         self._closed: list[tuple[int, int]] = []
+        self._low: list[int] = []
         for key in self._keys:
             key.watchers.append(self.reset)
         for row in self._rows:
@@ -32,8 +35,16 @@ class Model(Chip):
                 )
         if any(self._rows[row].forces & HIGH for row in rows):
             self.violate("keys short a row that is driven high to one that is driven low")
+        if any(index not in columns for index in self._low):
+            self.world.clock.at(self.world.clock.now + _RISE_US, self._rise)
+        self._low = columns
+        for index in columns:
+            self._columns[index].drive(self, LOW)
+
+    def _rise(self) -> None:
         for index, column in enumerate(self._columns):
-            column.drive(self, LOW if index in columns else FLOAT)
+            if index not in self._low:
+                column.drive(self, FLOAT)
 
     def show(self) -> list[int]:
         """The crossings that are closed."""

@@ -14,6 +14,7 @@ _MOTORS = {
 }
 _MOST_ACCELERATION = 8000
 _COIL_RISE_US = 150
+_SHORTEST_LEVEL_US = 2  # a DRV8825's, which is the slowest of the driver chips
 _AT_REST_US = 20_000
 _SENSOR_DEGREES = 8
 
@@ -32,18 +33,25 @@ class Model(Part):
         self._sign = -1 if spec["reverse"] else 1
         self._rotor = self._turn // 5  # wherever it was left
         self._rate = 0.0
-        self._pulled_at = self._pulses = 0
+        self._pulled_at = self._pulses = self._edge_at = 0
         self._field: int | None = None
         self._is_rising = False
         self._nets = [self.world.wire(pin) for pin in spec["pins"]]
         if spec["motor"] == "step-dir":
             self._nets[0].on_edge(self._pulse)
+            self._nets[1].on_edge(self._note_edge)
         else:
             for net in self._nets:
                 net.watchers.append(self._coil_changed)
         self._sense()
 
+    def _note_edge(self, level: int) -> None:
+        self._edge_at = self.world.clock.now
+
     def _pulse(self, level: int) -> None:
+        if self.world.clock.now - self._edge_at < _SHORTEST_LEVEL_US:
+            self.world.violate(f"stepper `{self.name}`: STEP or DIR stood for under 2 us")
+        self._note_edge(level)
         if level:
             self._pulses += 1 if self._nets[1].level else -1
             self._pull(self._pulses)
