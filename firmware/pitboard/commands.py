@@ -7,7 +7,7 @@ from pitboard.outbox import Outbox
 from pitboard.panel import Panel
 from pitwire import TICKS, records
 from pitwire.frames import TO_BOARD, crc16, word_at
-from pitwire.records import SKIP, WRITE
+from pitwire.records import NUDGE, SKIP, WRITE
 
 CHORES_MS = 10  # how often `keep_time` is called
 _SNAPSHOT_LIMIT_MS = 1500
@@ -41,6 +41,12 @@ class Commands:
                 at += count
             elif code >= SKIP:
                 address += (code - SKIP + 1) * 16
+            elif code >= NUDGE:
+                address += code - NUDGE >> 1
+                panel = self.panel
+                panel.memory[address] = panel.memory[address] + (code & 1) * 2 - 1 & 0xFF
+                panel.stale[address] = 1
+                address += 1
             else:
                 at += self._command(code, frame, at, now_ms)
         if at != end:

@@ -26,6 +26,7 @@ WATCH_RAW = 0x05
 INJECT = 0x06
 RESYNC = 0x07
 END_OVERRIDES = 0x08
+NUDGE = 0x10  # plus 2 * s + u: move on by s bytes, then add 1 to a byte if u is set, else take 1
 SKIP = 0x40  # 01nnnnnn: move on by 16 * (n + 1) bytes
 WRITE = 0x80  # 1ssssnnn: move on by s bytes, then write the n + 1 that follow
 

@@ -36,11 +36,16 @@ def from_board(wire):
 
 
 def apply_writes(payload, memory):
-    """Carry out a payload that holds only skips and writes."""
+    """Carry out a payload that holds only skips, nudges and writes."""
     address = 0
     while payload:
         code, payload = payload[0], payload[1:]
-        assert code >= 0x40
+        assert code >= 0x10
+        if code < 0x40:
+            address += (code - 0x10) // 2
+            memory[address] += 1 if code % 2 else -1
+            address += 1
+            continue
         if code < 0x80:
             address += 16 * (code - 0x3F)
             continue

@@ -137,7 +137,7 @@ def test_the_lease_is_sent_only_when_renewed_while_its_output_is_on():
     script.host.renew_lease()
     assert script.hear() == []
     script.host.show(b"\1\0\0\0")
-    assert script.hear(after=0.1) == [bytes([0x03, 150, 0x80, 1])]
+    assert script.hear(after=0.1) == [bytes([0x03, 150, 0x11])]
     assert script.hear(after=0.1) == []
     script.host.renew_lease()
     assert script.hear() == [bytes([0x03, 250])]
@@ -187,6 +187,30 @@ def test_differences_round_trip_and_never_tear_a_word(changes):
         pairs = zip(memoryview(memory).cast("H"), memoryview(wanted).cast("H"), strict=True)
         assert all(word in (0, final) for word, final in pairs)
     assert memory == wanted
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 1199), st.integers(126, 129)), max_size=6))
+def test_nudges_round_trip_and_a_repair_trusts_no_byte(rounds):
+    wanted = bytearray([128] * 1200)
+    mirror, memory = Mirror(bytes(wanted), bytes(wanted), nudges=True), bytearray(wanted)
+    for number, changes in enumerate(rounds):
+        for address, value in changes.items():
+            wanted[address] = value
+        mirror.want(bytes(wanted))
+        if number % 2:
+            memory[:] = b"\x07" * 1200
+            mirror.doubt()
+        while mirror.differs:
+            mirror.fill(payload := bytearray(), 24)
+            reference.apply_writes(payload, memory)
+        assert memory == wanted
+
+
+def test_a_step_of_one_costs_one_byte():
+    held = bytes([5] * 30)
+    wanted = held[:23] + bytes([6, 5, 4]) + held[26:]
+    Mirror(held, wanted, nudges=True).fill(payload := bytearray(), 60)
+    assert payload == bytes([0x3F, 0x12])
 
 
 def test_busy_low_addresses_do_not_starve_high_ones():

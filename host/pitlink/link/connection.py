@@ -177,6 +177,8 @@ class Connection:
         return bytes(data)
 
     def _next_payload(self) -> bytearray:
+        if not self._outputs.may_have_more:
+            return bytearray()
         room = _WINDOW_BYTES - sum(self._costs) - _FRAME_OVERHEAD
         return self._outputs.take(min(room, self._link.best_payload)) or self._outputs.take(room)
 

@@ -15,6 +15,7 @@ from pitwire.frames import ESCAPED, MAX_PAYLOAD, TO_BOARD, crc16
 _LEASE = 0.25
 _LEASE_GAP = 0.08
 _MAX_COMMANDS = 4096
+_NUDGE_REACH = (records.SKIP - records.NUDGE) // 2
 _FLIP = bytes(range(255, -1, -1))
 _CHANGED = re.compile(rb"[^\0]+")
 
@@ -23,17 +24,22 @@ def wire_cost(payload: bytes | bytearray) -> int:
     return 2 * len(payload) - len(payload.translate(None, ESCAPED))
 
 
-def _write_record(skip: int, data: bytes) -> bytes:
-    sixteens, skip = divmod(skip, 16)
-    skips = [records.SKIP | min(left, 64) - 1 for left in range(sixteens, 0, -64)]
-    return bytes([*skips, records.WRITE | skip << 3 | len(data) - 1]) + data
+def _record(skip: int, data: bytes, nudge: int) -> bytes:
+    """A nudge of 1 or -1 stands for the data. That is how a needle mostly moves."""
+    if skip >= (_NUDGE_REACH if nudge else 16):
+        sixteens = min(64, skip // 16)
+        return bytes([records.SKIP | sixteens - 1]) + _record(skip - 16 * sixteens, data, nudge)
+    if nudge:
+        return bytes([records.NUDGE + 2 * skip + (nudge > 0)])
+    return bytes([records.WRITE | skip << 3 | len(data) - 1]) + data
 
 
 class Mirror:
     """Brings a block of the board's memory to `wanted`."""
 
-    def __init__(self, held: bytes, wanted: bytes) -> None:
+    def __init__(self, held: bytes, wanted: bytes, *, nudges: bool = False) -> None:
         self.held = bytearray(held)
+        self._nudges = nudges
         self.wanted = wanted
         self._resume = 0
         self._doubted = bytearray()
@@ -55,12 +61,11 @@ class Mirror:
 
     def fill(self, payload: bytearray, room: int) -> None:
         # Each frame goes on from where the last was full, so that no address is starved.
-        pieces = self._pieces(self._resume)
-        if self.held[self._resume :] == self.wanted[self._resume :]:
-            pieces = self._pieces(0)
+        is_done_there = self.held[self._resume :] == self.wanted[self._resume :]
         address = 0
-        for start, end in pieces:
-            record = _write_record(start - address, self.wanted[start:end])
+        for start, end in self._pieces(0 if is_done_there else self._resume):
+            nudge = self._nudge(start) if end - start == 1 else 0
+            record = _record(start - address, self.wanted[start:end], nudge)
             if not _append(payload, record, room):
                 self._resume = start & ~1
                 return
@@ -69,6 +74,11 @@ class Mirror:
                 self._doubted[start:end] = bytes(end - start)
             address = end
         self._resume = 0
+
+    def _nudge(self, address: int) -> int:
+        step = self.wanted[address] - self.held[address]
+        is_known = not (self._doubted and self._doubted[address])
+        return step if self._nudges and is_known and abs(step) == 1 else 0
 
     def _pieces(self, first: int) -> Iterator[tuple[int, int]]:
         """Cut only at even addresses, so that the board never sees half of a 16-bit value."""
@@ -110,7 +120,7 @@ class Outputs:
                 struct.pack(">BBH", records.APPLY, tag, crc),
             ]
         )
-        self._memory = Mirror(idle, idle)
+        self._memory = Mirror(idle, idle, nudges=True)
         self._idle = idle
         self._leased = [slice(d.address, d.address + d.size) for d in devices if d.leased]
 
@@ -152,6 +162,11 @@ class Outputs:
         if self._is_renewed:
             self._is_renewed = False
             self._lease_ends = now + _LEASE
+
+    @property
+    def may_have_more(self) -> bool:
+        """Far quicker than a `take` that finds nothing."""
+        return bool(self._steps or self._leased or (self._memory and self._memory.differs))
 
     def take(self, room: int) -> bytearray:
         """The next payload, which costs at most `room` bytes on the wire. It may be empty."""
