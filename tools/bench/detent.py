@@ -1,64 +1,85 @@
 """From a detent to real FlightGear's confirmation, beside flightgear-python and the floor."""
 
 import asyncio
-import random
+import gc
+import re
 import statistics
 import time
+from typing import Any
 
+import psutil
 from flightgear_python.fg_if import TelnetConnection  # type: ignore[import-untyped]
 
 from pitlink import sims
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.events import BridgeEvent
-from pitlink.config.load import load_board
 from pitlink.contract.actions import Value
+from pitlink.contract.board import Turned
 from pitlink.contract.sim import Readings
-from pitlink.home import shipped_boards
 from pitlink.sims.flightgear import messages
 from pitlink.sims.flightgear.channel import open_channel
 from pitlink.testing import VirtualBoard
-from tools.flightgear import Running, free_port, launch
+from tools.bench import panels
+from tools.bench.report import heading, percentile, row
+from tools.flightgear import HOST, Running
 
+TELNET_FLAG = f"--telnet=socket,bi,60,{HOST},{{}},tcp"
 COURSE = "/instrumentation/nav/radials/selected-deg"
 SAMPLES = 100
+_A, _B = 32, 33
+
+# A hand is not in step with the sim's frames. Each pause starts as a frame answers, so these fall
+# evenly over one, which makes a far steadier median than chance would.
+_PAUSES = [0.04 + (sample * 37 % SAMPLES) / SAMPLES / 60 for sample in range(SAMPLES)]
 
 
-def _pause() -> float:
-    """A hand is not in step with the sim's frames."""
-    return random.uniform(0.03, 0.03 + 1 / 60)
+def telnet(sim: Running) -> Any:
+    (port,) = re.findall(
+        TELNET_FLAG.format(r"(\d+)"), " ".join(psutil.Process(sim.process.pid).cmdline())
+    )
+    connection = TelnetConnection(sim.host, int(port))
+    connection.connect()
+    return connection
 
 
-async def through_pitlink(sim: Running) -> list[float]:
-    trainer = load_board(shipped_boards() / "trainer.toml", sims.dialects())
+async def _through_pitlink(sim: Running) -> tuple[list[float], list[float]]:
+    """The times to the confirmation, and to the bridge's having read the board's frame."""
     confirmed: asyncio.Queue[float] = asyncio.Queue()
+    arrived: list[float] = []
 
     def hear(event: BridgeEvent) -> None:
-        if isinstance(event, Readings) and COURSE in event.changed:
+        if isinstance(event, Readings) and COURSE in event.changed and arrived:
             confirmed.put_nowait(time.perf_counter())
 
-    with VirtualBoard(trainer) as board:
-        bridge = Bridge([trainer], [sims.connect("flightgear", sim.host, sim.port)], [board.port])
+    with VirtualBoard(panels.TRAINER) as board:
+        client = sims.connect("flightgear", sim.host, sim.port)
+        bridge = Bridge([board.board], [client], [board.port])
         bridge.listeners.append(hear)
         running = asyncio.create_task(bridge.run())
         await asyncio.to_thread(board.wait_for, "readout", lambda it: it[:1].isdigit(), timeout=60)
-        times = []
-        for _ in range(SAMPLES):
-            await asyncio.sleep(_pause())
+        bridge.listeners.append(
+            lambda it: arrived.append(time.perf_counter()) if isinstance(it, Turned) else None
+        )
+        starts, ends = [], [time.perf_counter()]
+        for pause in _PAUSES:
+            # A detent is its fourth edge. The first three are the hand's time, as for the others.
+            for pin, closed in (_A, True), (_B, True), (_A, False):
+                await asyncio.to_thread(board.waveform, pin, [(closed, 2000)])
+            await asyncio.sleep(ends[-1] + pause - time.perf_counter())
             while not confirmed.empty():
                 confirmed.get_nowait()
-            # Timed from before the first of the detent's four edges, which take 1 ms together.
-            started = time.perf_counter()
-            turning = asyncio.create_task(
-                asyncio.to_thread(board.turn, "course", 1, rate=1000, bounce_ms=0)
-            )
-            times.append(await asyncio.wait_for(confirmed.get(), 10) - started)
-            await turning
+            starts.append(time.perf_counter())
+            board.waveform(_B, [(False, 2000)], wait=False)
+            ends.append(await asyncio.wait_for(confirmed.get(), 10))
         running.cancel()
         await asyncio.wait([running])
-    return times
+    return (
+        [end - start for start, end in zip(starts, ends[1:], strict=True)],
+        [end - start for start, end in zip(starts, arrived, strict=True)],
+    )
 
 
-async def bare_websocket(sim: Running) -> list[float]:
+async def _bare_websocket(sim: Running) -> list[float]:
     adjust = messages.command("property-adjust", {"property": COURSE, "step": 1})
     heard: asyncio.Queue[Value | None] = asyncio.Queue()
     times = []
@@ -67,8 +88,8 @@ async def bare_websocket(sim: Running) -> list[float]:
         channel.send(messages.about("addListener", COURSE))
         channel.send(messages.about("get", COURSE))
         course = await asyncio.wait_for(heard.get(), 10)
-        for _ in range(SAMPLES):
-            await asyncio.sleep(_pause())
+        for pause in _PAUSES:
+            await asyncio.sleep(pause)
             started, before = time.perf_counter(), course
             channel.send(adjust)
             async with asyncio.timeout(10):
@@ -78,26 +99,30 @@ async def bare_websocket(sim: Running) -> list[float]:
     return times
 
 
-def through_telnet(host: str, port: int) -> list[float]:
-    connection, times = TelnetConnection(host, port), []
-    connection.connect()
-    for _ in range(SAMPLES):
-        time.sleep(_pause())
+def _through_telnet(sim: Running) -> list[float]:
+    connection, times = telnet(sim), []
+    for pause in _PAUSES:
+        time.sleep(pause)
         started = time.perf_counter()
         connection.set_prop(COURSE, (connection.get_prop(COURSE) + 1) % 360)
         times.append(time.perf_counter() - started)
+    connection.sock.close()
     return times
 
 
-def measure() -> None:
-    telnet = free_port()
-    with launch(f"--telnet=socket,bi,60,127.0.0.1,{telnet},tcp") as sim:
-        time.sleep(10)
-        rows = {
-            "pitlink, from the virtual board's pins": asyncio.run(through_pitlink(sim)),
-            "floor: a bare websocket": asyncio.run(bare_websocket(sim)),
-            "flightgear-python, telnet at 60 Hz": through_telnet(sim.host, telnet),
-        }
-    print(f"Detent to confirmation, median of {SAMPLES}")
-    for name, times in rows.items():
-        print(f"  {name:42}{statistics.median(times) * 1000:7.1f} ms")
+def measure(sim: Running) -> None:
+    heading(f"Detent to FlightGear's confirmation, median of {SAMPLES}")
+    gc.freeze()  # as `pitlink run` does
+    times = (
+        *asyncio.run(_through_pitlink(sim)),
+        asyncio.run(_bare_websocket(sim)),
+        _through_telnet(sim),
+    )
+    ours, on_board, floor, peer = (1000 * statistics.median(each) for each in times)
+    row("flightgear-python, telnet at 60 Hz", peer, "ms")
+    row("floor: a bare websocket", floor, "ms")
+    row("pitlink, from the virtual board's pins", ours, "ms")
+    row("  of which board, serial line and bridge", on_board, "ms")
+    row("  95th percentile", 1000 * percentile(times[0], 0.95), "ms")
+    row("pitlink, over the floor", ours - floor, "ms", at_most=4)
+    row("pitlink, against flightgear-python", peer / ours, "x faster", at_least=2)

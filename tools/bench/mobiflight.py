@@ -1,0 +1,35 @@
+"""What changes would cost in MobiFlight's commands, which have no checksum and no reply."""
+
+from pitlink.contract.board import Look
+from pitlink.parts.base import Control
+from pitlink.parts.digits import Digits
+from pitlink.parts.led import Led, lamp_level
+from pitlink.parts.segments import fit
+from pitlink.parts.servo import Servo
+from pitlink.parts.shaker import Shaker
+from pitlink.parts.stepper import Stepper
+
+
+def input_bytes(name: str) -> int:
+    """A detent, a press or a release."""
+    return len(f"6,{name},0;\r\n")
+
+
+def command(control: Control, look: Look) -> str:
+    """Every device's number is taken to have one digit."""
+    match control:
+        case Stepper():
+            return f"3,0,{control.position(look)};"
+        case Servo():
+            low, high = control.limits
+            return f"4,0,{(control.position(look) - low) * 180 // (high - low)};"
+        case Shaker():
+            return f"2,0,{round(255 * control.power(look))};"
+        case Led():
+            return f"2,0,{round(255 * lamp_level(look))};"
+        case Digits():
+            cells = fit(None if look.value is None else str(look.value), control.width)
+            points = sum(1 << place for place, (_, mark) in enumerate(reversed(cells)) if mark)
+            text = "".join(character for character, _ in cells)
+            return f"1,0,0,{text},{points},{(1 << control.width) - 1};"
+    raise ValueError(f"MobiFlight's command for a {control.kind} is not known here")
