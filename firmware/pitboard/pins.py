@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     from pitboard.driver import Driver
 
-_LONGEST_PULSE_US = 2600
-
 
 class Pins:
     def __init__(self, outbox: Outbox) -> None:
@@ -28,6 +26,7 @@ class Pins:
         self.claimed: "set[int]" = set()  # the GPIOs that are set up
         self._expanders: "dict[int, Driver]" = {}
         self._pwms: "list[tuple[PWM, int, int]]" = []
+        self._longest_period_us = 0
 
     def provide(self, expander: "Driver", first_pin: int, count: int) -> "list[Bank]":
         """Declare an expander's pins. It feeds the banks that this returns."""
@@ -70,6 +69,7 @@ class Pins:
             return self._expanders[pin >> 4].pwm(pin, hertz, off)
         self.claimed.add(pin)
         pwm = PWM(Pin(pin), freq=hertz, duty_u16=off)
+        self._longest_period_us = max(self._longest_period_us, 1_000_000 // hertz)
         self._pwms.append((pwm, pin, off & 1))
         return pwm.duty_u16
 
@@ -109,8 +109,10 @@ class Pins:
         """PWM channels are few, and go on pulsing after the program has ended."""
         for pwm, _, level in self._pwms:
             pwm.duty_u16(0xFFFF * level)
+        # A servo would leap at a pulse that was cut short. And with a duty left pending on a
+        # stopped timer, a plain ESP32 could wait for ever when the channel is next used.
         if self._pwms:
-            sleep_us(_LONGEST_PULSE_US)  # a servo would leap at a pulse that was cut short
+            sleep_us(2 * self._longest_period_us)
         while self._pwms:
             pwm, pin, level = self._pwms.pop()
             self.gpio_output(pin, level)  # first, since `deinit` leaves the channel low

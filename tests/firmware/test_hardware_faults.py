@@ -42,7 +42,7 @@ def test_ctrl_c_lets_a_servos_pulse_end(build, after_ms):
     rig = build("servo.fuel = { pin = 13, calibration = [[0, 2400], [1, 600]] }")
     rig.run(after_ms)
     rig.board.write(b"\3")
-    rig.run(10)
+    rig.run(50)
     assert (rig.board.level(13), rig.board.violations()) == (0, [])
 
 

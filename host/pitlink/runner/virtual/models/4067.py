@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..nets import Net
 
-_SETTLE_US = 10  # for a weak pull-up to charge the common line
+_SETTLE_US = 18  # for a weak pull-up to charge the common line
 
 
 class Model(Chip):

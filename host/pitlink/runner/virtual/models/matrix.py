@@ -4,7 +4,7 @@ from ..model import Chip
 from ..nets import FLOAT, HIGH, LOW
 from ..sensing import contact
 
-_RISE_US = 12  # for a weak pull-up to charge a column
+_RISE_US = 22  # for a weak pull-up to charge a column
 
 
 class Model(Chip):
