@@ -53,4 +53,4 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Importing only the command that was asked for keeps every command quick to start.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
-    build_app(asked or COMMANDS)(prog_name="pitlink")
+    build_app([] if sys.argv[1:] == ["--version"] else asked or COMMANDS)(prog_name="pitlink")
