@@ -64,7 +64,8 @@ class Pins:
 
     def pwm(self, pin: int, hertz: int, off: int = 0) -> "Callable[[int], object]":
         """Pulse a pin, and return the function that sets its duty, from 0 to 65535. It starts and
-        ends at the duty `off`, which is one of those two."""
+        ends at the duty `off`, which is one of those two. A plain ESP32 takes one duty a period:
+        until MicroPython 1.28 it may drop a second, and from 1.29 it waits."""
         if pin >= FIRST_EXPANDER_PIN:
             return self._expanders[pin >> 4].pwm(pin, hertz, off)
         self.claimed.add(pin)
@@ -107,12 +108,12 @@ class Pins:
 
     def stop(self) -> None:
         """PWM channels are few, and go on pulsing after the program has ended."""
-        for pwm, _, level in self._pwms:
-            pwm.duty_u16(0xFFFF * level)
-        # A servo would leap at a pulse that was cut short. And with a duty left pending on a
-        # stopped timer, a plain ESP32 could wait for ever when the channel is next used.
-        if self._pwms:
-            sleep_us(2 * self._longest_period_us)
+        # A servo would leap at a pulse that was cut short, and a plain ESP32 can hang on a duty
+        # that is left pending. Twice, since it may drop the first.
+        for _ in range(2 if self._pwms else 0):
+            for pwm, _pin, level in self._pwms:
+                pwm.duty_u16(0xFFFF * level)
+            sleep_us(self._longest_period_us + 100)
         while self._pwms:
             pwm, pin, level = self._pwms.pop()
             self.gpio_output(pin, level)  # first, since `deinit` leaves the channel low

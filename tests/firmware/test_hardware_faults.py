@@ -40,10 +40,28 @@ def test_a_pad_without_a_pull_up_logs_no_error_among_the_frames(build):
 @pytest.mark.parametrize("after_ms", range(0, 20, 2))
 def test_ctrl_c_lets_a_servos_pulse_end(build, after_ms):
     rig = build("servo.fuel = { pin = 13, calibration = [[0, 2400], [1, 600]] }")
-    rig.run(after_ms)
+    rig.run(40 + after_ms)
     rig.board.write(b"\3")
     rig.run(50)
     assert (rig.board.level(13), rig.board.violations()) == (0, [])
+
+
+def test_a_parked_servo_gets_pulses(build):
+    rig = build("servo.fuel.pin = 13")
+    rig.run(40)
+    assert rig.board.level(13) == 1
+
+
+def test_the_second_of_two_quick_duties_is_not_lost(build):
+    rig = build("led.flood = { pin = 13, dimmed = true }\nshaker.yoke.pin = 14")
+    for name in ["flood", "yoke"] * 10:
+        rig.host.renew_lease()
+        rig.run(5.1)
+        rig.show(**{name: 1.0})
+        rig.show(**{name: 0.0})
+        rig.run(10)
+        assert rig.board.read(name) == 0
+    assert len(rig.board.history("flood")) > 10 and len(rig.board.history("yoke")) > 10
 
 
 def test_ctrl_c_at_any_moment_darkens_a_tm1637(build):

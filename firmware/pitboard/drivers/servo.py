@@ -2,6 +2,7 @@
 
 Memory: the pulse width to glide to, in microseconds, high byte first."""
 
+from pitboard.clock import ticks_us
 from pitboard.driver import Driver
 from pitwire import TICKS
 
@@ -21,9 +22,9 @@ class Device(Driver):
         self._duty = self.panel.pins.pwm(self._pin, _HERTZ)
         self.write(0)
         # A servo cannot tell where it is. After power-on, the best guess is that it was parked.
-        self._width = _left_at.pop(self._pin, self._target)
-        self._moved_at = 0
-        self._pulse()
+        self._width = _left_at.pop(self._pin, self._target) + 1
+        # That sixteenth has the first pulse sent a frame from now, when the PWM can take it.
+        self._moved_at = ticks_us()
 
     def write(self, offset: int) -> int:
         self._target = (self.memory[0] << 8 | self.memory[1]) * _FINE

@@ -63,6 +63,7 @@ class PWM(Peripheral):
         self._take_timer(freq)
         self._duty: int = 0
         self._high_until = 0
+        self._changed_in = self._period()
         claim(cpu, pin, OUT).unit = cpu.units[self._key] = self
         self._put(duty_u16 if duty_ns is None else self._from_ns(duty_ns))
 
@@ -101,8 +102,14 @@ class PWM(Peripheral):
         self._cpu.call(20)
         if duty is None:
             return self._duty
-        self._put(duty)
+        # A plain ESP32 drops a second duty within one period.
+        if self._cpu.name != "esp32" or self._period() != self._changed_in:
+            self._changed_in = self._period()
+            self._put(duty)
         return None
+
+    def _period(self) -> int:
+        return self._cpu.clock.now // max(1, 1_000_000 // self._freq)
 
     def duty_ns(self, width: int) -> None:
         self.duty_u16(self._from_ns(width))
