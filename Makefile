@@ -3,12 +3,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/micropython/bin:$(PATH)
 
-.PHONY: demo test lint bench hil micropython
+.PHONY: demo test lint bench soak hil micropython wasm
 
 demo: .venv/.user
 	$(BIN)/pitlink demo
 
-test: .venv/.dev micropython
+test: .venv/.dev micropython wasm
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 lint: .venv/.dev typings
@@ -20,6 +20,16 @@ lint: .venv/.dev typings
 
 bench: .venv/.dev micropython
 	$(BIN)/python -m tools.bench $(ARGS)
+
+# The fault scenarios at full length: docs/reliability.md. SHARE=0.1 runs a tenth.
+# Those on the wall clock mostly wait, so those on the simulated clock run beside them, and give way.
+SOAK = PITLINK_SOAK=$(or $(SHARE),1) $(BIN)/python -m pytest --quiet --timeout 3600
+soak: .venv/.dev micropython wasm
+	$(SOAK) tests/soak/test_neighbours.py
+	$(SOAK) -n 6 tests/soak/test_outages.py & outages=$$!; \
+	  $(SOAK) -n 6 tests/soak/test_cut_flash.py & flashes=$$!; \
+	  nice -n 19 env $(SOAK) -n 2 tests/soak tests/wasm -k 'not (neighbours or outages or cut_flash)'; \
+	  rest=$$?; wait $$flashes || rest=1; wait $$outages && exit $$rest
 
 # Flashes the board on PORT, and tests it. Nothing but a rig may be wired to it: docs/testing.md.
 hil: .venv/.dev
@@ -44,3 +54,9 @@ micropython:
 	@test -x .tools/micropython/bin/micropython || ! command -v micromamba >/dev/null \
 	  || micromamba create --quiet --yes --prefix ./.tools/micropython -c conda-forge 'micropython>=1.27' \
 	  || echo "MicroPython could not be installed"
+
+wasm:
+	@test -d .tools/wasm/node_modules/@micropython || ! command -v npm >/dev/null \
+	  || npm install --silent --no-save --no-package-lock --prefix .tools/wasm \
+	    @micropython/micropython-webassembly-pyscript@1.27.0 \
+	  || echo "MicroPython's WebAssembly build could not be installed"

@@ -18,16 +18,20 @@ os.environ["PATH"] = os.pathsep.join(
 # Any free port, so that no test takes the page's usual one.
 os.environ["PITLINK_WEB"] = "0"
 
-# A lane is a marker, and the programs that its tests need.
+# A lane is a marker, and the programs and folders that its tests need.
 LANES = {
     "micropython": ["micropython"],
     "flightgear": ["fgfs", "Xvfb", "dbus-run-session"],
     "chromium": ["chromium"],
+    "wasm": ["node", ROOT / ".tools/wasm/node_modules/@micropython"],
 }
 
 
 def missing_programs(lane):
-    return [program for program in LANES[lane] if not shutil.which(program)]
+    needs = LANES[lane]
+    return [
+        str(it) for it in needs if not (it.exists() if isinstance(it, Path) else shutil.which(it))
+    ]
 
 
 def pytest_addoption(parser):

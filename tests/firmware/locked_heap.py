@@ -9,12 +9,12 @@ import sys
 
 import micropython
 
-WRAP = 1 << 30
+LAST_TICK = 0x3FFFFFFF  # one more would be allocated, where integers have 31 bits
 
 
 class World:
-    now_us = WRAP - 2_000_000
-    now_ms = WRAP - 2000
+    now_us = LAST_TICK - 2_000_000
+    now_ms = LAST_TICK - 2000
     incoming = b""
     at = 0
     is_open = False
@@ -129,8 +129,8 @@ sys.modules["sys"] = module(
 def play(firmware):
     while World.at < len(World.incoming):
         World.passes += 1
-        World.now_us = (World.now_us + 250) % WRAP
-        World.now_ms = (World.now_ms + (World.passes % 4 == 0)) % WRAP
+        World.now_us = World.now_us - LAST_TICK + 249 & LAST_TICK
+        World.now_ms = World.now_ms - LAST_TICK - (World.passes % 4 != 0) & LAST_TICK
         if World.passes % 80 == 0:
             World.is_open = True
         firmware.step()

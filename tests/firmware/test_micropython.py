@@ -18,6 +18,7 @@ from tests.protocol import reference
 FIRMWARE = Path(__file__).parents[2] / "firmware"
 SOURCES = sorted(FIRMWARE.rglob("*.py"))
 SESSION = 9
+MICROPYTHON = ["micropython", "-X", "heapsize=2m"]
 
 EVERY_DRIVER = """
 board = { name = "locked", chip = "esp32" }
@@ -92,7 +93,7 @@ def test_nothing_allocates_in_the_steady_state(tmp_path):
 
     script = Path(__file__).with_name("locked_heap.py")
     done = subprocess.run(
-        ["micropython", "-X", "heapsize=2m", script, tmp_path / "opening", tmp_path / "steady"],
+        [*MICROPYTHON, script, tmp_path / "opening", tmp_path / "steady"],
         cwd=FIRMWARE,
         env={"MICROPYPATH": str(FIRMWARE), "PATH": os.environ["PATH"]},
         capture_output=True,

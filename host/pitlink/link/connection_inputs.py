@@ -35,6 +35,7 @@ class Inputs:
         self._stream = bytearray()
         self._labels: Sequence[str] = ()
         self._tag = 0
+        self._is_known = False
         self._has_begun = self._is_live = False
         self._values: dict[int, int] = {}
         self._missing: set[int] = set()
@@ -98,6 +99,9 @@ class Inputs:
             case records.STATS:
                 return events.Stats(*struct.unpack(">HHI", body))
             case records.IDENTITY:
+                if self._is_known:
+                    raise ValueError("a second identity")
+                self._is_known = True
                 return _hello(_text(body))
             case records.ERROR:
                 return events.FirmwareError(_text(body).strip())

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from pitlink.contract.actions import Value
 
@@ -18,12 +18,17 @@ def parse_node(raw: bytes) -> Node:
     """Raises ValueError for anything but a property."""
     text = _INFINITE.sub('"value":null', raw.decode(errors="replace"))
     try:
-        node = json.loads(text, strict=False)
+        node: Any = json.loads(text, strict=False)
     except RecursionError:
         node = None
-    if not (isinstance(node, dict) and isinstance(node.get("path"), str)):
-        raise ValueError("not a FlightGear property")
-    return node
+    pending = [node]
+    while pending:
+        each = pending.pop()
+        is_node = isinstance(each, dict) and isinstance(each.get("path"), str)
+        if not (is_node and isinstance(children := each.get("children", []), list)):
+            raise ValueError("not a FlightGear property")
+        pending += children
+    return cast(Node, node)
 
 
 def value_of(node: Node) -> Value | None:
@@ -34,7 +39,7 @@ def value_of(node: Node) -> Value | None:
         return guess_type(value) if node.get("type") == "unspecified" else value
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    return value if isinstance(value, int) else None
+    return value if isinstance(value, int) and value.bit_length() <= 64 else None
 
 
 def guess_type(text: str) -> Value:

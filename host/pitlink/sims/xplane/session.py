@@ -10,7 +10,7 @@ from pitlink.contract.notices import Notice, Severity
 from pitlink.contract.sim import Phase, Readings, SimEvent, SimState
 from pitlink.sims.xplane import flight, names, packets
 from pitlink.sims.xplane.orders import order
-from pitlink.sims.xplane.pacer import Pacer
+from pitlink.sims.xplane.pacer import MAX_WAITING, Pacer
 from pitlink.sims.xplane.subscriptions import Subscription, Subscriptions
 
 _RATE, _FLIGHT_RATE = 60, 20
@@ -19,6 +19,7 @@ _STALLED_TICKS, _AWAY_AFTER = 15, 3.0
 """Counted in ticks, so that a pause of the bridge itself is not taken for the sim's silence."""
 _IN_TRANSIT = 0.05
 _GAP = 0.1
+_MOST_SAID = 1000
 
 
 class Session:
@@ -70,6 +71,8 @@ class Session:
                 self._pacer.send(order(action), now)
             except ValueError as error:
                 self.say(str(error), Severity.ERROR)
+        if len(self._pacer.waiting) >= MAX_WAITING:
+            self.say_overrun()
 
     def leave(self, now: float) -> None:
         self._leaving, self._polled = True, now
@@ -113,9 +116,12 @@ class Session:
                 self._observe()
 
     def say(self, text: str, severity: Severity = Severity.WARNING) -> None:
-        if text not in self._said:
+        if text not in self._said and len(self._said) < _MOST_SAID:
             self._said.add(text)
             self._emit(Notice(text, severity))
+
+    def say_overrun(self) -> None:
+        self.say("Inputs came faster than X-Plane takes them, so some were dropped.")
 
     def _stamp(self, now: float) -> float:
         """When the sim sent this packet, at the earliest. After a gap, which may have been a pause

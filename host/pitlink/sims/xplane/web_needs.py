@@ -1,7 +1,6 @@
 """What is wanted of the web API. It outlasts each connection."""
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Set as AbstractSet
 
@@ -36,10 +35,19 @@ class Needs:
             self.owed.add(action.target.name)
         elif not self.session.state.phase.takes_input:
             return
-        with contextlib.suppress(asyncio.QueueFull):
-            self.waiting.put_nowait((time.monotonic(), action))
+        if self.waiting.full():
+            self._make_room()
+        self.waiting.put_nowait((time.monotonic(), action))
         if not self.connected:
             self.unchecked.set()
+
+    def _make_room(self) -> None:
+        """Only releases are kept, since a lost one would leave its command held."""
+        self.session.say_overrun()
+        waited = [self.waiting.get_nowait() for _ in range(self.waiting.qsize())]
+        releases = {it: at for at, it in waited if isinstance(it, Hold) and not it.down}
+        for action, at in list(releases.items())[: _MAX_WAITING - 1]:
+            self.waiting.put_nowait((at, action))
 
     def confirm_release(self, name: str) -> None:
         self.owed.discard(name)

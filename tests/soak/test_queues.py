@@ -1,0 +1,77 @@
+"""Each queue that outside events can fill stops growing, and says that it was full."""
+
+import asyncio
+
+from pitboard.outbox import Outbox
+from pitlink.contract.actions import Hold, Set, Target, Way
+from pitlink.contract.notices import Notice
+from pitlink.link.connection_events import Lost, Overflow
+from pitlink.link.panel import Panel
+from pitlink.sims.xplane.web_needs import Needs
+from tests.link.rig import load
+from tests.protocol.test_connection import IDENTITY, live, text_record
+from tests.soak.weighing import weight
+from tests.xplane.model import HEADING
+from tests.xplane.rig import Rig
+
+
+def test_the_boards_queue_keeps_its_oldest_words_and_tells_of_each_overflow_once():
+    outbox, slot = Outbox(), bytearray(2000)
+    outbox.reset(True)
+    for _ in range(2):
+        for word in range(1000):
+            if outbox.has_room():
+                outbox.put(word)
+        for _ in range(1000):
+            outbox.put(0xFFFF)
+        taken = b""
+        while outbox.waiting:
+            length = outbox.take(slot, 48)
+            taken += slot[1 : 1 + length]
+        assert taken == b"".join(n.to_bytes(2) for n in [*range(256), 0x2C00] + [0xFFFF] * 255)
+
+
+def test_the_user_hears_of_an_overflow():
+    (event,) = live().say(bytes.fromhex("2C00"))
+    Panel(load(), (told := []).append).hear(event)
+    assert event == Overflow() and "presses may be missing" in told[0].text
+
+
+def test_a_board_cannot_make_its_connection_grow():
+    script, weights = live(), []
+    for _ in range(3):
+        for pin in range(1024):
+            script.say((0x400 | pin).to_bytes(2))
+            script.host.receive(b"text without an end " * 5, script.now)
+            script.host.receive(b"\0", script.now)
+        weights.append(weight(script.host))
+    assert weights[2] <= weights[1] + 100
+
+
+def test_a_board_cannot_have_itself_configured_over_and_over():
+    assert [type(event) for event in live().say(text_record(0x2000, IDENTITY))] == [Lost]
+
+
+def test_x_plane_says_when_inputs_are_dropped():
+    rig = Rig().join([HEADING])
+    rig.act(*(Set(Target(HEADING, frozenset({Way.SET})), n) for n in range(5000)))
+    assert sum("some were dropped" in text for text in rig.seen.notices) == 1
+
+
+def test_x_planes_own_complaints_are_not_all_kept():
+    rig = Rig().join()
+    for number in range(5000):
+        rig.session.say(f"refused request {number}")
+    assert sum(isinstance(event, Notice) for event in rig.seen.events) <= 1000
+
+
+async def test_a_release_outlasts_a_full_queue_to_x_planes_web_api():
+    rig = Rig().join()
+    needs, release = Needs(rig.session), Hold(Target("sim/starter", frozenset({Way.HOLD})), False)
+    for action in [
+        release,
+        *(Set(Target("sim/text", frozenset({Way.SET})), str(n)) for n in range(5000)),
+    ]:
+        needs.send(action)
+    assert (await asyncio.wait_for(needs.waiting.get(), 5))[1] == release
+    assert any("some were dropped" in text for text in rig.seen.notices)

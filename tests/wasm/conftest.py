@@ -1,0 +1,1 @@
+from tests.soak.conftest import figures  # noqa: F401
