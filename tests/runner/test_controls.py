@@ -87,7 +87,7 @@ def test_two_runs_are_alike_to_the_microsecond():
         (lambda board: board.turn("course", 1, rate=0), "rate must be"),
         (lambda board: board.detach("lamp"), "no chip named"),
         (lambda board: board.cut(24), "has no GPIO24"),
-        (lambda board: board.cut("readout.3"), "has no pin 3"),
+        (lambda board: board.cut("readout.64"), "has no pin 64"),
         (lambda board: board.cut("thirteen"), "is not a pin"),
         (lambda board: board.advance(-1), "must be a number"),
         (lambda board: board.close() or board.read("lamp"), "has been closed"),
