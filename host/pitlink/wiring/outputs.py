@@ -84,9 +84,10 @@ class WiredOutput:
                 return NO_DATA
             level = _share(show.brightness, values, 1) * dimming if number(value) > 0 else 0.0
             return Look(level, color=show.color)
-        if value is not None:
-            digits = self.control.width if isinstance(self.control, Digits) else None
-            value = show.format(value) if show.format else plain(value, digits)
+        if value is not None and show.format:
+            value = show.format(value)
+        elif value is not None:
+            value = plain(value, self.control.width if isinstance(self.control, Digits) else None)
         if not (show.brightness or self._lights.dimmer):
             return Look(value)
         own = getattr(self.control, "brightness", 1.0)
