@@ -29,6 +29,7 @@ BENCHMARKS = {
     "board": Benchmark("board", needs="MicroPython"),
     "join": Benchmark("joining"),
     "idle": Benchmark("idle"),
+    "virtual": Benchmark("idle", "measure_virtual"),
     "check": Benchmark("commands", "measure_check"),
     "commands": Benchmark("commands"),
     "page": Benchmark("page", needs="Chromium"),
@@ -57,10 +58,13 @@ def _stop(number: int, _: object) -> None:
 
 def _start_flightgear(stack: ExitStack) -> Running:
     from tools.bench.detent import TELNET_FLAG
+    from tools.bench.flight import switch_on
 
     print("\nStarting FlightGear", flush=True)
     sim = stack.enter_context(launch(TELNET_FLAG.format(free_port())))
-    time.sleep(8)  # the c172p's start-up scripts are still running
+    time.sleep(5)  # the c172p's start-up scripts are still running
+    switch_on(sim)
+    time.sleep(1)
     return sim
 
 

@@ -20,6 +20,7 @@ _STANDBY = "/instrumentation/comm/frequencies/standby-mhz"
 _ACTIVE = "/instrumentation/comm/frequencies/selected-mhz"
 _NAV = "/instrumentation/nav/frequencies/standby-mhz"
 _PRESSURE = "/instrumentation/altimeter/setting-inhg"
+_TURN = "/instrumentation/turn-indicator/indicated-turn-rate"
 _BANK, _HEIGHT = "/orientation/roll-deg", "/position/altitude-agl-ft"
 _IN_THE_AIR = {
     "/sim/presets/altitude-ft": 2000,
@@ -55,11 +56,13 @@ def _pilot() -> str:
     return script.replace("TASKS", json.dumps(tasks)).replace("SECONDS", str(SECONDS))
 
 
+def switch_on(running: Running) -> None:
+    RealSim(running).set_all({f"/controls/switches/master-{it}": 1 for it in ("bat", "avionics")})
+
+
 def record_parked(running: Running, paths: Set[str]) -> Recording:
-    RealSim(running).set_all(
-        {f"/controls/switches/master-{name}": 1 for name in ("bat", "avionics")}
-    )
-    time.sleep(12)  # the turn gyro swings its needle as it spins up
+    # The turn gyro swings its needle as it spins up, which is not rest.
+    RealSim(running).wait_for(_TURN, lambda rate: abs(rate) < 0.005, timeout=60)
     return asyncio.run(record(running, paths, 4))
 
 

@@ -43,27 +43,28 @@ async def _frames(
     return inward, outward
 
 
-async def _measure(board_count: int, values: int, changing: int, frames: int) -> _Times:
-    files, paths = panels.write_cockpit(board_count, values), panels.value_paths(values)
+async def time_frames(boards: int, values: int, changing: int, frames: int) -> _Times:
+    """The seconds from board to sim, and from sim to board."""
+    files, paths = panels.write_cockpit(boards, values), panels.value_paths(values)
     sim = InstantSim([*paths, panels.KNOB_PATH])
-    with puppets(files) as boards:
+    with puppets(files) as ends:
         async with sim.serving():
-            flags = [*port_flags(it.port for it in boards), f"--flightgear={sim.address}"]
+            flags = [*port_flags(it.port for it in ends), f"--flightgear={sim.address}"]
             with pitlink("run", *files, *flags, "--web=off") as bridge:
-                answering = asyncio.create_task(keep_answering(boards))
-                await asyncio.to_thread(bridge.seconds_to, "is live on", board_count)
+                answering = asyncio.create_task(keep_answering(ends))
+                await asyncio.to_thread(bridge.seconds_to, "is live on", boards)
                 await asyncio.to_thread(bridge.seconds_to, ": running")
                 await asyncio.sleep(0.5)
                 answering.cancel()
-                for board in boards:
+                for board in ends:
                     board.listen()
-                return await _frames(sim, boards, paths[:changing], frames)
+                return await _frames(sim, ends, paths[:changing], frames)
 
 
 def measure(frames: int = 600) -> None:
     heading(f"Time in the host, over {frames} frames")
     for load, size, limit in ("lone change", (1, 16, 1), 2), ("under load", (16, 1000, 100), 5):
-        times = asyncio.run(_measure(*size, frames))
+        times = asyncio.run(time_frames(*size, frames))
         for way, each in zip(("board to sim", "sim to board"), times, strict=True):
             row(f"{load}, {way}, median", 1000 * percentile(each, 0.5), "ms")
             slow = 1000 * percentile(each, 0.99)

@@ -1,4 +1,4 @@
-"""What a bridge costs while nothing moves."""
+"""What a bridge, and a virtual board, cost while little or nothing moves."""
 
 import time
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 from pitlink.home import shipped_boards
 from pitlink.testing import VirtualBoard
 from tools.bench import panels
-from tools.bench.process import absent_sims, pitlink
+from tools.bench.process import absent_sims, percent_of_a_core, pitlink
 from tools.bench.report import heading, row
 from tools.flightgear import Running
 
-_SECONDS = 5
+_SECONDS = 4
 
 
 def _percent(file: Path, flags: list[str], ready: str) -> float:
@@ -28,6 +28,18 @@ def measure() -> None:
     nowhere = f"--port={panels.scratch() / 'unplugged'}"
     away = _percent(panels.TRAINER, [*absent_sims(), nowhere], "Looking for")
     row("the trainer unplugged", away, "% core", at_most=1)
+
+
+def measure_virtual() -> None:
+    with (
+        VirtualBoard(panels.TRAINER) as board,
+        pitlink("run", panels.TRAINER, f"--port={board.port}", "--bench", "--web=off") as bridge,
+    ):
+        heading(f"The virtual board's own process, on {board.runtime}")
+        bridge.seconds_to("is live on")
+        row("the trainer, idle", percent_of_a_core(board.pid, 2), "% core")
+        board.turn("course", 100, wait=False)
+        row("the trainer, with its knob turning", percent_of_a_core(board.pid, 2), "% core")
 
 
 def measure_with(sim: Running) -> None:

@@ -46,6 +46,12 @@ def cpu_seconds(pid: int, *, main_thread: bool = False) -> float:
     return time.clock_gettime(~pid << 3 | 2)  # the process's clock, which keeps ended threads' time
 
 
+def percent_of_a_core(pid: int, seconds: float) -> float:
+    before = cpu_seconds(pid)
+    time.sleep(seconds)
+    return 100 * (cpu_seconds(pid) - before) / seconds
+
+
 class Pitlink:
     def __init__(self, process: "subprocess.Popen[bytes]", began: float) -> None:
         self.process = process
@@ -75,9 +81,7 @@ class Pitlink:
         return seconds
 
     def percent_of_a_core(self, seconds: float) -> float:
-        before = cpu_seconds(self.process.pid)
-        time.sleep(seconds)
-        return 100 * (cpu_seconds(self.process.pid) - before) / seconds
+        return percent_of_a_core(self.process.pid, seconds)
 
     @property
     def megabytes(self) -> float:
