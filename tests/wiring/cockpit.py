@@ -31,6 +31,7 @@ def target(name):
     plain = Target(name, frozenset({Way.SET}), readback=name, computes=True)
     return {
         "axis": replace(plain, computes=False, range=(-1, 1), tolerance=0.011, **SEEKING),
+        "blind": replace(plain, computes=False, readback=None, range=(-1, 1)),
         "gear": replace(plain, is_gear=True),
         "toggle": Target(name, frozenset({Way.TOGGLE}), readback=name, **SEEKING),
         "step": Target(name, frozenset({Way.STEP}), readback=name, **SEEKING),

@@ -129,8 +129,8 @@ def test_a_board_whose_file_is_gone_has_no_positions():
 def machine(*transitions):
     rows = ", ".join(f'{{{it}, sim = "pulse"}}' for it in transitions)
     text = f'[var.v]\nsim = "v"\n[machine.m]\nstates = ["a", "b", "c"]\ntransitions = [{rows}]'
-    cockpit = Cockpit(text, values={"v": 20})
-    cockpit.run(1)
+    cockpit = Cockpit(text, values={"v": 0})
+    cockpit.run(1, v=20)
     return cockpit
 
 

@@ -173,3 +173,26 @@ def test_a_cockpit_control_that_turns_out_to_be_the_gear_is_not_raised():
     cockpit = Cockpit(text, values={"/controls/gear/gear-down": True})
     cockpit.run(1)
     assert cockpit.take() == []
+
+
+def test_a_condition_that_holds_on_joining_fires_nothing():
+    machine = (
+        '[var.fast]\nsim = "{speed} > 30"\n[machine.m]\nstates = ["slow", "fast"]\ntransitions = ['
+        '{when = "var.fast", to = "fast", sim = {set = "gear", value = false}},'
+        '{when = "not {var.fast}", to = "slow"}]'
+    )
+    cockpit = Cockpit(machine, values={"speed": 90, "gear": True}, parked=False)
+    cockpit.run(1)
+    assert cockpit.take() == []
+    cockpit.run(speed=0)
+    cockpit.run(speed=90)
+    assert cockpit.take() == [("gear", False)]
+
+
+def test_a_knob_with_no_readback_goes_on_from_where_it_was_after_a_stall():
+    cockpit = Cockpit(panel(("knob.k", '{adjust = "blind", step = 0.25}')))
+    cockpit.turn("k", 2)
+    cockpit.sim(phase=Phase.STALLED)
+    cockpit.sim(phase=Phase.RUNNING)
+    cockpit.turn("k", 1)
+    assert cockpit.values["blind"] == 0.75

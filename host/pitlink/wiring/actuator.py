@@ -185,9 +185,10 @@ class Actuator:
         """The sim stopped taking input. Nothing that was under way may go on later."""
         self.live = False
         self._seeking.clear()
-        self.values.forget_expected()
+        self.values.doubt_expected()
         self.holds.doubt()
 
     def new_flight(self) -> None:
+        self.values.forget_expected()
         self._seekers.clear()
         self._said.clear()

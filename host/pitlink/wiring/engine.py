@@ -249,7 +249,7 @@ class Wiring:
     def effects(self) -> Effects:
         actuator = self.actuator
         actuator.send_releases()
-        changed = self._harness.settle()
+        changed = self._harness.settle(joining=self._catch_up_at is not None)
         due = self._catch_up_at is not None and self.values.as_of >= self._catch_up_at
         if actuator.live and (due or actuator.sync_asked):
             self._catch_up(forced=actuator.sync_asked)

@@ -73,7 +73,7 @@ class Harness:
         }
         self.by_reading = {it.reading: it for ours in self.inputs.values() for it in ours.values()}
 
-    def settle(self) -> set[str]:
+    def settle(self, *, joining: bool) -> set[str]:
         """Let variables and machines follow, and return the names of all values that changed."""
         values, changed = self._actuator.values, set[str]()
         for _ in range(_MOST_PASSES):
@@ -82,7 +82,7 @@ class Harness:
             for name, formula in self._derived.items():
                 values.put(name, formula(values.latest) if formula else None)
             if self._actuator.live and not values.changed:
-                self._machines.follow_conditions()
+                self._machines.follow_conditions(joining)
             if not values.changed:
                 return changed
         self._machines.halt(changed | values.changed)

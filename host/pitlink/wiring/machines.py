@@ -19,7 +19,7 @@ class Machines:
         for transition in transitions:
             self._waiting[transition.control, transition.event].append(transition)
 
-    def announce(self, control: str | None, event: str | int | None) -> None:
+    def announce(self, control: str | None, event: str | int | None, joining: bool = False) -> None:
         values = self._actuator.values.latest
         chosen: dict[str, Transition] = {}
         for it in self._waiting.get((control, event), ()):
@@ -32,12 +32,14 @@ class Machines:
                 continue
             self._actuator.who = (control or it.machine).removeprefix("panel.")
             for act in [act for act in it.acts if allowed(act, self._actuator)]:
-                perform(act, self._actuator)
+                if not joining or act.targets[0].name.startswith("var."):
+                    perform(act, self._actuator)
             if it.to:
                 self._actuator.do(Set(Target(it.machine, frozenset({Way.SET})), it.to))
 
-    def follow_conditions(self) -> None:
-        self.announce(None, None)
+    def follow_conditions(self, joining: bool) -> None:
+        """A condition that already holds when a sim or board joins must fire nothing in the sim."""
+        self.announce(None, None, joining)
 
     def halt(self, names: set[str]) -> None:
         """These machines follow no more conditions, since a loop would fire actions without end."""

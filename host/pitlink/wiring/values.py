@@ -26,6 +26,10 @@ class Values:
     def forget_expected(self) -> None:
         self._expected.clear()
 
+    def doubt_expected(self) -> None:
+        """Go by the readback or, where there is none, still by what was sent."""
+        self._expected = {name: (sent, 0.0) for name, (sent, _) in self._expected.items()}
+
     def held(self, target: Target) -> Value | None:
         """What a target holds once all that was sent has arrived. What was sent also stands while
         the readback is near it, so that steps finer than the sim's rounding add up."""
