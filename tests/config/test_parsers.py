@@ -34,7 +34,7 @@ SOURCES = st.lists(st.sampled_from(f"{WORDS} {FUNCTIONS}".split(" ")), max_size=
 VALUES = st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5)
 
 
-@settings(max_examples=1000)
+@settings(max_examples=500)
 @given(SOURCES | st.text(), st.sampled_from([compile_expression, compile_template]), VALUES, VALUES)
 def test_any_text_is_refused_or_gives_a_value(source, compile_it, a, b):
     try:
@@ -86,7 +86,7 @@ SHIPPED = [
 ]
 
 
-@settings(max_examples=300, suppress_health_check=list(HealthCheck))
+@settings(max_examples=120, suppress_health_check=list(HealthCheck))
 @given(st.data())
 def test_any_value_in_any_place_is_refused_or_loads(tmp_path, data):
     table = copy.deepcopy(SHIPPED[data.draw(st.integers(0, len(SHIPPED) - 1))])

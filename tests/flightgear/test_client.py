@@ -68,7 +68,7 @@ async def test_every_kind_of_value_is_read(sim):
 
 async def test_each_action_lands_in_order(sim):
     course, spare = prop(COURSE), prop(SPARE)
-    async with flying(sim, [], [course]) as pilot:
+    async with flying(sim, [], [course, spare, prop(LIGHT), prop(FLAPS)]) as pilot:
         pilot.send(*[Adjust(course, -1, 0, 360, wrap=True)] * 1000, Swap(course, spare))
         pilot.send(Toggle(prop(LIGHT)), Set(prop(FLAPS), 0.5), Cycle(prop(FLAPS), (0, 0.5, 1)))
         await pilot.reads(FLAPS, 1)
