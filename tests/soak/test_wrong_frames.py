@@ -16,8 +16,8 @@ lever.throttle.pin = 34
 led = { lamp.pin = 27, remote.pin = "left.9" }
 digits.d = { chip = "max7219", pins = { din = 23, clk = 18, cs = 19 }, width = 8 }
 """
-# Without the repair, each of these leaves something wrong for good.
-LASTING = {
+# By what each is taken for: whether it goes to the host, and the payload.
+FORGERIES = {
     "a pin that moved": (True, "000D"),
     "a chip that went missing": (True, "1000"),
     "another snapshot": (True, "18FE"),
@@ -98,10 +98,10 @@ def seconds_to_mend(rig, looks):
         assert rig.board.now - began < 15e6, rig.log[-8:]
 
 
-@pytest.mark.parametrize("name", LASTING)
+@pytest.mark.parametrize("name", FORGERIES)
 def test_what_a_wrong_frame_did_is_undone(build, name):
     rig = build(PANEL, pass_us=1500)
-    to_host, payload = LASTING[name]
+    to_host, payload = FORGERIES[name]
     forger = Forger(rig, to_host, lambda body: body[:1] + bytes.fromhex(payload))
     looks = move(rig, 0)
     assert forger.is_done
