@@ -7,7 +7,8 @@ from pitwire import TICKS
 from pitwire.frames import MAX_FRAME, Unescaper, cobs_encode
 
 _BYTES_A_SLICE = 16  # about a millisecond's work
-_FIFO = 120  # a write past the UART's 128 bytes would sleep for 10 ms
+# A write past the UART's 128 bytes would sleep for 10 ms, and credit can be a millisecond early.
+_FIFO = 116
 _BYTES_A_MS = 11
 
 

@@ -1,12 +1,14 @@
 """Each queue that outside events can fill stops growing, and says that it was full."""
 
 import asyncio
+import random
 
 from pitboard.outbox import Outbox
 from pitlink.contract.actions import Hold, Set, Target, Way
 from pitlink.contract.notices import Notice
 from pitlink.link.connection_events import Lost, Overflow
 from pitlink.link.panel import Panel
+from pitlink.runner.virtual.uart import BYTE_US, FIFO_BYTES
 from pitlink.sims.xplane.web_needs import Needs
 from tests.link.rig import load
 from tests.protocol.test_connection import IDENTITY, live, text_record
@@ -75,3 +77,20 @@ async def test_a_release_outlasts_a_full_queue_to_x_planes_web_api():
         needs.send(action)
     assert (await asyncio.wait_for(needs.waiting.get(), 5))[1] == release
     assert any("some were dropped" in text for text in rig.seen.notices)
+
+
+def test_the_board_never_overfills_its_uart_which_would_stop_it_for_10_ms(trainer):
+    line, chance = trainer.board.modules["pitboard.line"].Line(), random.Random(1)
+    now = empty_at = fullest = 0
+
+    def write(data, start, length):
+        nonlocal empty_at, fullest
+        empty_at = max(empty_at, now) + length * BYTE_US
+        fullest = max(fullest, (empty_at - now) / BYTE_US)
+
+    line._write = write
+    for _ in range(20_000):
+        now += chance.choice([50, 50, 300, 700, 20_000])
+        if line.can_send(now // 1000):
+            line.send(bytearray(51), chance.choice([51, 51, chance.randint(3, 51)]))
+    assert 110 < fullest <= FIFO_BYTES
