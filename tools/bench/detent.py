@@ -52,6 +52,7 @@ async def _through_pitlink(sim: Running) -> tuple[list[float], list[float]]:
             confirmed.put_nowait(time.perf_counter())
 
     with VirtualBoard(panels.TRAINER) as board:
+        board.set("battery", True)  # or the sync would switch it off
         client = sims.connect("flightgear", sim.host, sim.port)
         bridge = Bridge([board.board], [client], [board.port])
         bridge.listeners.append(hear)

@@ -21,6 +21,7 @@ _ACTIVE = "/instrumentation/comm/frequencies/selected-mhz"
 _NAV = "/instrumentation/nav/frequencies/standby-mhz"
 _PRESSURE = "/instrumentation/altimeter/setting-inhg"
 _TURN = "/instrumentation/turn-indicator/indicated-turn-rate"
+_ALTIMETER = "/instrumentation/altimeter/indicated-altitude-ft"
 _BANK, _HEIGHT = "/orientation/roll-deg", "/position/altitude-agl-ft"
 _IN_THE_AIR = {
     "/sim/presets/altitude-ft": 2000,
@@ -61,8 +62,10 @@ def switch_on(running: Running) -> None:
 
 
 def record_parked(running: Running, paths: Set[str]) -> Recording:
-    # The turn gyro swings its needle as it spins up, which is not rest.
-    RealSim(running).wait_for(_TURN, lambda rate: abs(rate) < 0.005, timeout=60)
+    # It is not rest while the turn gyro spins up, or the sim is still bringing in its weather.
+    sim = RealSim(running)
+    sim.wait_for(_TURN, lambda rate: abs(rate) < 0.005, timeout=60)
+    sim.wait_for(_ALTIMETER, lambda feet: abs(feet - sim.get(_ALTIMETER)) < 1e-4, timeout=60)
     return asyncio.run(record(running, paths, 4))
 
 

@@ -50,4 +50,6 @@ def measure_with(sim: Running) -> None:
         ("the clock live, waiting to share", shipped_boards() / "clock.toml", ["--share-with=X"]),
     ):
         with VirtualBoard(file) as board:
+            if "battery" in board.board.controls:  # or the sync would switch it off
+                board.set("battery", True)
             row(name, _percent(file, [flag, f"--port={board.port}", *extra], ": running"), "% core")
