@@ -1,5 +1,6 @@
 """An analog input's filter: quick and fine while it moves, and silent at rest."""
 
+from pitboard.binding import bind
 from pitboard.outbox import Outbox
 from pitwire import TICKS
 from pitwire.records import ANALOG, NOT_INJECTED, RAW
@@ -25,6 +26,7 @@ class Analog:
         self._anchor = self._sent = -1
         self._awake = 0
         self._sent_at = self._raw_at = 0
+        bind(self, "_smooth")
 
     def resync(self) -> None:
         self.unsent = True
@@ -40,7 +42,7 @@ class Analog:
             self._samples += 1
             self._anchor = self._sent = value
             return
-        if abs(value - self._anchor) > _WAKE:
+        if not -_WAKE <= value - self._anchor <= _WAKE:
             self._anchor = value
             self._awake = _AWAKE_SAMPLES
         if self._awake:

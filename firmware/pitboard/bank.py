@@ -10,9 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from pitboard.driver import Driver
+
 # A change is reported as soon as it has outlasted a spike, and its bounce is then ignored.
 _SPIKE_US = 600
 _BOUNCE_US = 12_000
+_INDEX_OF_BIT = {1 << index: index for index in range(16)}
 
 
 class Bank:
@@ -22,20 +25,26 @@ class Bank:
         self.gpios: "list[tuple[Callable[[], int], int]]" = []  # a reader and a bit for each
         self.contacts = 0  # the bits that are debounced and reported
         self.urgent = False  # a knob is on it, so its chip must be read between all slices
+        self.sleepers: "tuple[Driver, ...]" = ()  # woken to tick by a change
         self.closed = 0  # the latest sample, with 1 for a pin that is low
         self.is_sampled = False
         self.unsent = 0
         self._sampled = self._forced = self._forced_closed = 0
         self.quiet = -1  # the sample that calls for no work, if there is one
         self._steady = self._changing = self._bouncing = 0
-        self._since = array("l", [0] * 16)
+        self._since = array("i", [0] * 16)
 
     def feed(self, closed: int, now: int) -> None:
         """Take a sample, with 1 for each pin that is low, at `now` microseconds."""
+        if closed == self.quiet:
+            return
         self._sampled = closed
         if self._forced:
             closed = closed & ~self._forced | self._forced_closed
-        self.closed = closed
+        if closed != self.closed:
+            self.closed = closed
+            for device in self.sleepers:
+                device.ticks = True
         if not self.is_sampled:
             self.is_sampled = True
             self._steady = closed
@@ -59,41 +68,32 @@ class Bank:
         if value != NOT_INJECTED:
             self._forced |= bit
             self._forced_closed |= bit if value else 0
+        self.quiet = -1
         if self.is_sampled:
             self.feed(self._sampled, now)
 
     def _debounce(self, differing: int, now: int) -> None:
         self._changing &= differing
         busy = differing | self._bouncing | self.unsent
-        index = 0
         while busy:
-            if not busy & 15:
-                busy >>= 4
-                index += 4
-                continue
-            if busy & 1:
-                self._debounce_pin(index, differing, now)
-            busy >>= 1
-            index += 1
-
-    def _debounce_pin(self, index: int, differing: int, now: int) -> None:
-        bit = 1 << index
-        age = now - self._since[index] & TICKS
-        if self.unsent & bit and self._outbox.is_short():
-            self.unsent ^= bit
-            self._report(index)
-        elif self._bouncing & bit:
-            if age >= _BOUNCE_US:
-                self._bouncing ^= bit
-        elif not self._changing & bit:
-            self._changing |= differing & bit
-            self._since[index] = now
-        elif age >= _SPIKE_US and self._outbox.has_room():
-            self._changing ^= bit
-            self._bouncing |= bit
-            self._steady ^= bit
-            self._since[index] = now
-            self._report(index)
+            bit = busy & -busy
+            busy ^= bit
+            index = _INDEX_OF_BIT[bit]
+            if self.unsent & bit and self._outbox.is_short():
+                self.unsent ^= bit
+                self._report(index)
+            elif self._bouncing & bit:
+                if now - self._since[index] & TICKS >= _BOUNCE_US:
+                    self._bouncing ^= bit
+            elif not self._changing & bit:
+                self._changing |= differing & bit
+                self._since[index] = now
+            elif now - self._since[index] & TICKS >= _SPIKE_US and self._outbox.has_room():
+                self._changing ^= bit
+                self._bouncing |= bit
+                self._steady ^= bit
+                self._since[index] = now
+                self._report(index)
 
     def _report(self, index: int) -> None:
         self._outbox.put((CLOSED if self._steady >> index & 1 else OPEN) | self._first_pin + index)

@@ -2,6 +2,7 @@
 
 import gc
 
+from pitboard.binding import bind
 from pitboard.clock import ticks_us
 from pitboard.outbox import Outbox
 from pitboard.panel import Panel
@@ -26,6 +27,7 @@ class Commands:
         self._lease_ms = self._leased_at = self._built_at = 0
         self._owes_snapshot = False
         self.passes = self.total_us = self.longest_us = 0
+        bind(self, "keep_time")
 
     def obey(self, frame: bytearray, end: int, now_ms: int) -> None:
         at = 1
@@ -35,10 +37,15 @@ class Commands:
             at += 1
             if code >= WRITE:
                 address += code >> 3 & 15
-                count = (code & 7) + 1
-                self._write(address, frame, at, count)
-                address += count
-                at += count
+                memory = self.panel.memory if self._staged is None else self._staged
+                stale = self.panel.stale if self._staged is None else None
+                last = at + (code & 7)
+                while at <= last:
+                    memory[address] = frame[at]
+                    if stale:
+                        stale[address] = 1
+                    address += 1
+                    at += 1
             elif code >= SKIP:
                 address += (code - SKIP + 1) * 16
             elif code >= NUDGE:
@@ -51,15 +58,6 @@ class Commands:
                 at += self._command(code, frame, at, now_ms)
         if at != end:
             raise ValueError("a record runs past its frame")
-
-    def _write(self, address: int, frame: bytearray, at: int, count: int) -> None:
-        staged = self._staged
-        memory = self.panel.memory if staged is None else staged
-        stale = self.panel.stale
-        for index in range(count):
-            memory[address + index] = frame[at + index]
-            if staged is None:
-                stale[address + index] = 1
 
     def _command(self, code: int, frame: bytearray, at: int, now_ms: int) -> int:
         """Returns the length of its arguments."""

@@ -13,15 +13,19 @@ STALE = b"\1"
 
 
 class Driver:
-    ticks = False  # `tick` is called between all slices
-    scans = False  # `scan` is called once a round
+    ticks = False  # `tick` is called between all slices. Clear it, once running, to sleep
+    scans = False  # `scan` is called at most once a millisecond
     refreshes = False  # `refresh` is called in the background
+    # Most devices have no memory, and a heap has no room for each to say so.
+    memory = idle = stale = memoryview(b"")
+    next_cell = _refreshed = 0
 
     def __init__(self, panel: "Panel", address: int, size: int) -> None:
         self.panel = panel
-        self.memory = memoryview(panel.memory)[address : address + size]
-        self.idle = memoryview(panel.idle)[address : address + size]
-        self.stale = memoryview(panel.stale)[address : address + size]
+        if size:
+            self.memory = memoryview(panel.memory)[address : address + size]
+            self.idle = memoryview(panel.idle)[address : address + size]
+            self.stale = memoryview(panel.stale)[address : address + size]
         self.address = address
         self.size = size
         self.index = len(panel.devices)
@@ -29,8 +33,7 @@ class Driver:
         self.missing = False
         self.health_unsent = False
         self.setting_up: "Iterator[int] | None" = None
-        self.rested_at = self.rest_us = 0
-        self.next_cell = self._refreshed = 0
+        self.rested_at = self.rest_us = self.scanned_at = 0
 
     def attach(self, *params: int) -> None:
         """Take the device's parameters, claim pins and make buffers. No bus traffic yet."""

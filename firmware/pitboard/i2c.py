@@ -2,6 +2,7 @@
 
 from machine import I2C, Pin, SoftI2C
 
+from pitboard.binding import bind
 from pitboard.clock import ticks_ms
 from pitboard.driver import Driver
 from pitwire import TICKS
@@ -26,35 +27,40 @@ class Bus:
         self._is_doubted = True
         self._byte = bytearray(1)
         self._mux = 0
-        self._channel = _UNKNOWN
+        bind(self, "reach")
+        self._route = _UNKNOWN
         self._cleared_at = ticks_ms() - _CLEARING_MS & TICKS
 
-    def reach(self, mux: int, channel: int) -> "I2C | SoftI2C":
-        """The wires, with a channel open unless `mux` is 0."""
+    def reach(self, route: int) -> "I2C | SoftI2C":
+        """The wires, with a channel open. A route is 8 * a multiplexer's address + its channel, or
+        0 for a chip that is on the bus itself."""
         if self._is_doubted:
             self._check_lines()
-        if mux and (mux != self._mux or channel != self._channel):
-            if self._mux and mux != self._mux:
-                try:
-                    self.close(self._mux)
-                except OSError:  # one that has gone passes nothing, and is closed when it returns
-                    pass
-            self._mux = mux
-            self._channel = _UNKNOWN
-            self._byte[0] = 1 << channel
-            self.wires.writeto(mux, self._byte)
-            self._channel = channel
+        if route != self._route and route:
+            self._open(route >> 3, route & 7)
+            self._route = route
         return self.wires
 
+    def _open(self, mux: int, channel: int) -> None:
+        if self._mux and mux != self._mux:
+            try:
+                self.close(self._mux)
+            except OSError:  # one that has gone passes nothing, and is closed when it returns
+                pass
+        self._mux = mux
+        self._route = _UNKNOWN
+        self._byte[0] = 1 << channel
+        self.wires.writeto(mux, self._byte)
+
     def close(self, mux: int) -> None:
-        self._channel = _UNKNOWN
+        self._route = _UNKNOWN
         self._byte[0] = 0
         self.wires.writeto(mux, self._byte)
         if mux == self._mux:  # only now: after a Ctrl-C above, it would still be open
             self._mux = 0
 
     def note_failure(self) -> None:
-        self._channel = _UNKNOWN  # the multiplexer may have been reset
+        self._route = _UNKNOWN  # the multiplexer may have been reset
         self._is_doubted = True
 
     def _check_lines(self) -> None:
@@ -79,7 +85,8 @@ class I2cDriver(Driver):
     refreshes = True
 
     def attach(self, *params: int) -> None:
-        sda, scl, khz, self.chip_address, self._mux, self._channel = params[:6]
+        sda, scl, khz, self.chip_address, mux, channel = params[:6]
+        self._route = mux << 3 | channel
         buses = self.panel.shared.setdefault("i2c", {})
         if sda not in buses:
             self.panel.pins.claimed.update((sda, scl))
@@ -95,13 +102,13 @@ class I2cDriver(Driver):
         self.bus.note_failure()
 
     def send(self, data: "bytes | bytearray | memoryview") -> None:
-        self.bus.reach(self._mux, self._channel).writeto(self.chip_address, data)
+        self.bus.reach(self._route).writeto(self.chip_address, data)
 
     def receive(self, into: bytearray) -> None:
-        self.bus.reach(self._mux, self._channel).readfrom_into(self.chip_address, into)
+        self.bus.reach(self._route).readfrom_into(self.chip_address, into)
 
     def write_registers(self, first: int, data: "bytes | bytearray | memoryview") -> None:
-        self.bus.reach(self._mux, self._channel).writeto_mem(self.chip_address, first, data)
+        self.bus.reach(self._route).writeto_mem(self.chip_address, first, data)
 
     def read_registers(self, first: int, into: bytearray) -> None:
-        self.bus.reach(self._mux, self._channel).readfrom_mem_into(self.chip_address, first, into)
+        self.bus.reach(self._route).readfrom_mem_into(self.chip_address, first, into)

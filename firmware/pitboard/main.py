@@ -5,19 +5,31 @@ import sys
 
 from machine import idle, unique_id
 
+from pitboard.binding import bind
 from pitboard.clock import ticks_ms, ticks_us
 from pitboard.commands import CHORES_MS, Commands
-from pitboard.driver import STALE
 from pitboard.line import Line
 from pitboard.outbox import Outbox
+from pitboard.panel import SCAN_EVERY_US, SLICE_US
 from pitwire import FIRMWARE_VERSION, PROTOCOL_VERSION, TICKS
 from pitwire.frames import TO_BOARD, TO_HOST, is_greeting, word_at, write_greeting
 from pitwire.link import DAMAGED, DEAD_MS, HEARTBEAT_MS, Link
 from pitwire.records import ERROR, IDENTITY
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 _SILENCE_MS = 1000
 _PROBE_MS = 100
-_ROUND_MS = 8  # outputs wait while a round of scans is behind this pace
+_CHORES_US = 1000 * CHORES_MS
+_MOST_PAYLOAD = 20  # more would take over a slice to check and copy
+_HURRY_US = 20_000  # so often, an input's report need not wait for its turn
+_CROWDED = 4  # frames that await acknowledgement. Past that, inputs may be held up
+_READS_A_TURN = 4  # enough for a whole frame, since acknowledgements queue behind it
+_SHORT_FRAME = 7  # bytes that are made and sent in one slice
+_LATE_US = 11_000  # a device that has gone unscanned for so long comes before all other work,
+_MOST_LATE_SLICES = 4  # but not for ever
 
 
 def _identity(name: str) -> str:
@@ -36,92 +48,136 @@ class Firmware:
         self._greeting = bytearray(6)
         self._owes_greeting = True  # a host that is waiting learns at once of the restart
         self._unreported = ""
-        self._now_ms = self._chores_at = self._round_at = ticks_ms()
         self._must_transmit = True
-        self._poll = self._line.poll
+        self._unsent = 0  # the length of a frame that is made, and is sent in the next pass
+        bind(self, "_do_chores", "_transmit", "_compose")
+        bind(self._link, "emit", "wait")
+        self.step = self._passes().__next__
 
-    def step(self) -> None:
-        """One pass. Inputs are sampled after each slice of slower work.
-
-        It is one function, since calls are much of what an idle pass costs."""
-        try:
-            began = ticks_us()
-            now = ticks_ms()
-            is_busy = False
-            for _event in self._poll(0):
-                is_busy = True
-            commands = self._commands
-            panel = commands.panel
-            panel.tick()
-            if is_busy:
-                self._receive(now)
+    def _passes(self) -> "Iterator[None]":
+        """A pass is a tick, and then a slice of slower work."""
+        commands, outbox = self._commands, self._outbox
+        work = self._jobs().__next__
+        late_slices = hurried_at = 0
+        while True:
+            try:
+                began = ticks_us()
                 panel = commands.panel
                 panel.tick()
+                now = ticks_us()
+                # Costly ticks earn longer slices, or they would leave no time for anything else.
+                slice_us = SLICE_US + ((now - began & TICKS) >> 2)
+                if self._unsent or (
+                    outbox.waiting
+                    and now - hurried_at & TICKS >= _HURRY_US
+                    and self._link.in_flight < _CROWDED
+                ):
+                    hurried_at = now
+                    self._transmit()
+                if (
+                    now - panel.scanned_at & TICKS >= _LATE_US
+                    and panel.scans
+                    and late_slices < _MOST_LATE_SLICES
+                ):
+                    late_slices += 1
+                    panel.catch_up((5 * slice_us >> 1) - (ticks_us() - now & TICKS))
+                    is_busy = True
+                else:
+                    late_slices = 0
+                    is_busy = hurried_at == now or work()
+                    while is_busy and ticks_us() - now & TICKS < slice_us:
+                        is_busy = work()
+                took = ticks_us() - began & TICKS
+                commands.passes += 1
+                commands.total_us += took
+                if took > commands.longest_us:
+                    commands.longest_us = took
+                if not is_busy:
+                    idle()
+            except Exception as error:
+                work = panel = None  # type: ignore[assignment]  # the heap may be full
+                self._recover(error)
+                work = self._jobs().__next__
+            yield
+
+    def _jobs(self) -> "Iterator[bool]":
+        """Each kind of work in turn. It yields wherever a slice may end: False if all is done."""
+        commands, outbox, line = self._commands, self._outbox, self._line
+        poll, receive = line.poll, line.slices().__next__
+        chores_at = ticks_us()
+        while True:
+            is_busy = False
+            reads = 0
+            while reads < _READS_A_TURN:
+                for _event in poll(0):
+                    break
+                else:
+                    break
+                reads += 1
+                is_busy = self._must_transmit = True
+                length = receive()
+                yield True
+                if length:
+                    length = self._accept(length, ticks_ms())
+                    yield True
+                if length:
+                    commands.obey(line.frame, 1 + length, ticks_ms())
+                    yield True
+                    break
+            panel = commands.panel
             if not panel.is_built:
-                commands.build(now)
-                self._transmit(now)
-                return
-            if now != self._now_ms:
-                self._now_ms = now
-                if now - self._chores_at & TICKS >= CHORES_MS:
-                    self._do_chores(now)
-                    panel.tick()
-                if not panel.round_left:
-                    panel.round_left = len(panel.scanned)
-                    self._round_at = now
-            may_write = True
-            if panel.round_left and panel.scan_slice():
+                commands.build(ticks_ms())
+                self._transmit()
+                yield True
+                continue
+            now = ticks_us()
+            if now - chores_at & TICKS >= _CHORES_US:
+                chores_at = now
+                self._do_chores(ticks_ms())
+                yield True
+            if now - panel.scanned_at & TICKS >= SCAN_EVERY_US and panel.scans:
+                if panel.scan_slice():
+                    is_busy = True
+                yield True
+            if self._must_transmit or outbox.waiting:
+                self._transmit()
+                yield True
+            if panel.down and panel.mend_slice():
                 is_busy = True
-                count = len(panel.scanned)
-                due = _ROUND_MS * (count - panel.round_left) // count
-                may_write = now - self._round_at & TICKS < due
-            if self._must_transmit or self._outbox.waiting:
-                self._transmit(now)
-            if panel.down and may_write and panel.mend_slice():
+                yield True
+            if panel.stale != panel.none_stale and panel.write_slice():
                 is_busy = True
-                panel.tick()
-            if STALE in panel.stale and may_write and panel.write_slice():
-                is_busy = True
-            took = ticks_us() - began & TICKS
-            commands.passes += 1
-            commands.total_us += took
-            if took > commands.longest_us:
-                commands.longest_us = took
-            if not is_busy:
-                idle()
-        except Exception as error:
-            self._recover(error)
+            yield is_busy
 
     def stop(self) -> None:
         self._commands.panel.stop()
 
     def _do_chores(self, now: int) -> None:
         commands = self._commands
-        self._chores_at = now
-        self._must_transmit = True
         commands.keep_time(now)
         commands.panel.refresh_next()
         if self._link.session:
+            if self._link.wait(now) <= 0:
+                self._must_transmit = True
             silence = now - self._link.heard_at & TICKS
             if silence >= DEAD_MS:
                 self._connect(0, now)
-                self._owes_greeting = True
+                self._owes_greeting = self._must_transmit = True
             elif silence >= _SILENCE_MS:
                 commands.hide()
 
-    def _receive(self, now: int) -> None:
-        self._must_transmit = True
-        length = self._line.receive()
-        if not length:
-            return
-        self._commands.panel.tick()
-        frame = self._line.frame
+    def _accept(self, length: int, now: int) -> int:
+        """The length of the frame's records, if they are new."""
+        payload = self._link.accept(self._line.frame, length, now)
+        if payload == DAMAGED:
+            self._take_stray(self._line.frame, length, now)
+            return 0
+        self._commands.reveal()
+        return payload
+
+    def _take_stray(self, frame: bytearray, length: int, now: int) -> None:
         link = self._link
-        payload = link.accept(frame, length, now)
-        if payload != DAMAGED:
-            self._commands.reveal()
-            self._commands.obey(frame, 1 + payload, now)
-        elif is_greeting(frame, length, TO_BOARD):
+        if is_greeting(frame, length, TO_BOARD):
             session = word_at(frame, 2)
             self._owes_greeting = session != 0
             if frame[1] != PROTOCOL_VERSION:
@@ -135,29 +191,38 @@ class Firmware:
 
     def _connect(self, session: int, now: int) -> None:
         self._link.open(session, now)
+        self._unsent = 0
         self._outbox.reset(session != 0)
         self._commands.rest()
         if session:
             self._outbox.put_text(IDENTITY, self._identity)
             self._report_error()
 
-    def _transmit(self, now: int) -> None:
+    def _transmit(self) -> None:
+        length = self._unsent or self._compose(ticks_ms())
+        self._unsent = length if length > _SHORT_FRAME and not self._unsent else 0
+        if length and not self._unsent:
+            self._line.send(self._link.frame, length)
+
+    def _compose(self, now: int) -> int:
+        """The length of the link's next frame, or 0."""
         link = self._link
-        line = self._line
-        if not line.can_send(now):
-            return
+        if not self._line.can_send(now):
+            return 0
         if self._owes_greeting:
-            self._owes_greeting = False
-            line.end_text()
-            line.send(self._greeting, write_greeting(self._greeting, link.session, TO_HOST))
-            return
+            self._greet()
+            return 0
         slot = link.slot() if self._outbox.waiting else None
         if slot is not None:
-            link.queue(self._outbox.take(slot, link.best_payload))
+            link.queue(self._outbox.take(slot, min(link.best_payload, _MOST_PAYLOAD)))
         length = link.emit(now) if link.session else 0
         self._must_transmit = length > 0
-        if length:
-            line.send(link.frame, length)
+        return length
+
+    def _greet(self) -> None:
+        self._owes_greeting = False
+        self._line.end_text()
+        self._line.send(self._greeting, write_greeting(self._greeting, self._link.session, TO_HOST))
 
     def _recover(self, error: Exception) -> None:
         self._commands.drop_panel()

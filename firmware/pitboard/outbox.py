@@ -1,5 +1,6 @@
 """Records that wait for the line."""
 
+from pitboard.binding import bind
 from pitwire.frames import MAX_PAYLOAD
 from pitwire.records import OVERFLOW
 
@@ -15,6 +16,7 @@ class Outbox:
         self.waiting = 0
         self._has_overflowed = False
         self.is_open = False  # while it is closed, what is put in it is dropped
+        bind(self, "has_room", "put")
 
     def reset(self, is_open: bool) -> None:
         self.waiting = 0

@@ -1,5 +1,9 @@
-"""One configuration's devices and output memory, and the slices in which they are served."""
+"""One configuration's devices and output memory, and the slices in which they are served.
 
+The busiest loops are generators that never end. Their locals last, and MicroPython would otherwise
+take a frame as large as theirs from the heap at every call."""
+
+from pitboard.binding import bind
 from pitboard.clock import ticks_us
 from pitboard.driver import STALE, Driver
 from pitboard.outbox import Outbox
@@ -10,13 +14,12 @@ from pitwire.records import BACK, MISSING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
     from typing import Any
 
-    from pitboard.bank import Bank
-
-# No further work is begun after these, so that a slice lasts about a millisecond.
-_SCAN_US = 800
-_WRITE_US = 300
+# No further work is begun after this, so that a slice lasts about a millisecond.
+SLICE_US = 400
+SCAN_EVERY_US = 1000
 _RETRY_US = 500_000
 _PADDING = 255  # the owner of a byte that lies between two devices
 
@@ -26,23 +29,28 @@ class Panel:
         self.config = config
         self.outbox = outbox
         self.pins = Pins(outbox)
-        self._gpio_banks: "list[Bank]" = []  # none is sampled until it has all its pins
         size = word_at(config, 0)
         self.idle = memoryview(config)[len(config) - size :]
         self.memory = bytearray(self.idle)
         self.stale = bytearray(size)
+        self.none_stale = bytearray(size)  # to compare with, which is far quicker than a search
         self.shared: "dict[object, Any]" = {}  # for what drivers share, such as a bus
         self.leased = False  # true while the host's lease runs
         self.devices: "list[Driver]" = []
-        self.ticked: "list[Driver]" = []
+        self._ticked: "list[tuple[Driver, Callable[[int], None]]]" = []
         self.down: "list[Driver]" = []
         self.is_built = False
-        self.round_left = 0
+        self.scans = False
+        self.scanned_at = 0  # of the device that has waited longest
+        self._scan_us = SLICE_US
         self._owners = bytearray(bytes([_PADDING]) * size)
-        self.scanned: "list[Driver]" = []
         self._refreshed: "list[Driver]" = []
         self._config_at = 2
-        self._write_at = self._refresh_at = 0
+        self._refresh_at = 0
+        bind(self, "refresh_next", "_report")
+        self.tick = self._ticks().__next__
+        self.scan_slice = self._scan_slices().__next__
+        self.write_slice = self._write_slices().__next__
 
     def build_next(self) -> None:
         """Make one device. Importing a driver is slow, and the link is served between them."""
@@ -69,92 +77,99 @@ class Panel:
         self.down = self.devices[:]
         for device in self.devices:
             device.prepare()
+            if device.ticks:
+                self.start_ticking(device)
             if type(device).setup is Driver.setup:  # a knob must not queue behind a display
                 self._raise(device)
-        self.ticked = [device for device in self.devices if device.ticks]
-        self.scanned = [device for device in self.devices if device.scans]
+        self.scans = any(device.scans for device in self.devices)
         self._refreshed = [device for device in self.devices if device.refreshes]
-        self._gpio_banks = self.pins.gpio_banks
         self.is_built = True
 
-    def tick(self) -> None:
-        for bank in self._gpio_banks:
-            closed = 0
-            for read, bit in bank.gpios:
-                if not read():
-                    closed |= bit
-            if closed != bank.quiet:
-                bank.feed(closed, ticks_us())
-        if self.ticked:
-            self._tick_devices()
+    def start_ticking(self, device: Driver) -> None:
+        self._ticked.append((device, device.tick))
 
-    def _tick_devices(self) -> None:
-        for device in self.ticked:
-            if device.is_up:
-                try:
-                    device.tick(ticks_us())
-                except OSError as error:
-                    self._lose(device, error)
+    def _ticks(self) -> "Iterator[None]":
+        while not self.is_built:  # no bank is sampled until it has all its pins
+            yield
+        banks, ticked = self.pins.gpio_banks, self._ticked
+        while True:
+            for bank in banks:
+                closed = 0
+                for read, bit in bank.gpios:
+                    if not read():
+                        closed |= bit
+                if closed != bank.quiet:
+                    bank.feed(closed, ticks_us())
+            for device, tick in ticked:
+                if device.ticks and device.is_up:
+                    try:
+                        tick(ticks_us())
+                    except OSError as error:
+                        self._lose(device, error)
+            yield
 
-    def scan_slice(self) -> bool:
-        """Go on with the round, and tick if that took long. True if some of it is left."""
+    def catch_up(self, slice_us: int) -> None:
+        self._scan_us = slice_us
+        self.scan_slice()
+        self._scan_us = SLICE_US
+
+    def _scan_slices(self) -> "Iterator[bool]":
+        """The devices go round in order. True if the slice ended with more of them due."""
+        scanned = [device for device in self.devices if device.scans]
         began = now = ticks_us()
-        left = self.round_left
-        took = 0
-        while left and took < _SCAN_US:
-            device = self.scanned[-left]
-            left -= 1
-            if device.is_up:
-                try:
-                    device.scan(now)
-                except OSError as error:
-                    self._lose(device, error)
-                now = ticks_us()
-                took = now - began & TICKS
-        self.round_left = left
-        if took > _WRITE_US:
-            self.tick()
-        return left > 0
+        while True:
+            for device in scanned:
+                is_due = began - device.scanned_at & TICKS >= SCAN_EVERY_US
+                if not is_due or now - began & TICKS >= self._scan_us:
+                    self.scanned_at = device.scanned_at
+                    yield is_due
+                    began = now = ticks_us()
+                device.scanned_at = began
+                if device.is_up:
+                    try:
+                        device.scan(now)
+                    except OSError as error:
+                        self._lose(device, error)
+                    now = ticks_us()
 
-    def write_slice(self) -> bool:
-        """Write changed cells, with the devices taking turns. False if there were none."""
-        stale = self.stale
-        began = ticks_us()
-        wrote = False
-        first = -1
-        while not wrote or ticks_us() - began & TICKS < _WRITE_US:
-            at = stale.find(STALE, self._write_at)
-            if at < 0:
-                at = stale.find(STALE)
-            if at < 0 or at == first:
-                break
-            if self._owners[at] == _PADDING:
-                stale[at] = 0
-                continue
-            device = self.devices[self._owners[at]]
-            self._write_at = device.address + device.size
-            if self._write_cell(device, at):
-                wrote = True
-            elif first < 0:
-                first = at
-        return wrote
-
-    def _write_cell(self, device: Driver, lowest: int) -> bool:
-        stale = self.stale
-        # Carry on from the last cell, or one that keeps changing would starve those after it.
-        at = stale.find(STALE, device.address + device.next_cell, self._write_at)
-        if at < 0:
-            at = lowest
-        done = min(32, self._write_at - at)  # dropped if it is down: set-up marks them again
-        if device.is_up:
-            try:
-                done = device.write(at - device.address)
-            except OSError as error:
-                self._lose(device, error)
-        for index in range(at, at + done):
-            stale[index] = 0
-        device.next_cell = at + done - device.address
-        return done > 0
+    def _write_slices(self) -> "Iterator[bool]":
+        """Write changed cells, with the devices taking turns. False if none would be written."""
+        stale, end = self.stale, 0
+        while True:
+            began = ticks_us()
+            wrote = False
+            first_refused = -1
+            while stale != self.none_stale and (not wrote or ticks_us() - began & TICKS < SLICE_US):
+                lowest = stale.find(STALE, end)
+                if lowest < 0:
+                    lowest = stale.find(STALE)
+                if lowest == first_refused:
+                    break
+                if self._owners[lowest] == _PADDING:
+                    stale[lowest] = 0
+                    continue
+                device = self.devices[self._owners[lowest]]
+                end = device.address + device.size
+                # Carry on from the last cell, or one that keeps changing would starve later ones.
+                at = stale.find(STALE, device.address + device.next_cell, end)
+                if at < 0:
+                    at = lowest
+                done = 0
+                if device.is_up:
+                    try:
+                        done = device.write(at - device.address)
+                    except OSError as error:
+                        self._lose(device, error)
+                if not device.is_up:
+                    done = min(32, end - at)  # dropped, since set-up marks them again
+                for index in range(at, at + done):
+                    stale[index] = 0
+                device.next_cell = at + done - device.address
+                if done:
+                    wrote = True
+                elif first_refused < 0:
+                    first_refused = lowest
+            yield wrote
 
     def mend_slice(self) -> bool:
         """Take a device that is down one step through its set-up. False if all are waiting."""

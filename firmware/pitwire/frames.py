@@ -27,9 +27,8 @@ _CRC_TABLE = array("H", [_crc_of_byte(byte) for byte in range(256)])
 
 
 def crc16(data: bytearray, length: int, seed: int) -> int:
-    table = _CRC_TABLE
     for index in range(length):
-        seed = (seed & 0xFF) << 8 ^ table[seed >> 8 ^ data[index]]
+        seed = _CRC_TABLE[data[index] ^ seed >> 8] ^ (seed & 0xFF) << 8
     return seed ^ 0xFFFF
 
 
@@ -125,12 +124,11 @@ class Unescaper:
         if byte == _ESCAPE:
             self._mask = _MASK ^ 0x40
             return 0
-        mask = self._mask
-        self._mask = _MASK
         if byte == END:
-            self._length = 0
+            self._length, self._mask = 0, _MASK
             return length
         if length <= MAX_FRAME:
-            self.frame[length] = byte ^ mask
+            self.frame[length] = byte ^ self._mask
             self._length = length + 1
+        self._mask = _MASK
         return 0

@@ -8,6 +8,7 @@ from pitlink.parts.base import Output, Shows
 
 FRAME_MS = 50
 _STRIDE = 100
+CHARGED = {"line_us": 8, "pass_us": 20}  # which agrees with tools/bench/board.py on a busy board
 
 
 def names(rig, kind):

@@ -1,5 +1,7 @@
-"""The virtual board bears out what `check` says of a board's speed, with every output busy."""
+"""The virtual board bears out what `check` says of a board's speed, with every output busy
+and the firmware's Python charged for."""
 
+import random
 from collections import defaultdict
 from itertools import pairwise
 
@@ -22,7 +24,8 @@ BOARDS = {
 
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_estimates_are_met_and_are_not_idle_boasts(build, board):
-    rig = build(BOARDS[board], chip=fullest.CHIP)
+    random.seed(0)  # the session's number shapes the host's frames, and so the timing
+    rig = build(BOARDS[board], chip=fullest.CHIP, **busy.CHARGED)
     promised = estimate(rig.layout, MCUS[fullest.CHIP].counters)
     busy.home_needles(rig)
     longest_scan_ms, began = busy.watch_scans(rig), rig.board.now

@@ -48,13 +48,15 @@ class Device(Driver):
         self._bank_a = self.panel.pins.input(self._a)
         self._bank_b = self.panel.pins.input(self._b)
         self._bank_a.urgent = self._bank_b.urgent = self.ticks = True
+        for bank in {self._bank_a, self._bank_b}:
+            bank.sleepers += (self,)
 
     def _leave_counter(self) -> None:
         """Injected edges never reach the hardware, so the knob is polled from now on."""
         if self._counter is not None:
             self.stop()
             self._poll()
-            self.panel.ticked.append(self)
+            self.panel.start_ticking(self)
             self.panel.tick()
 
     def scan(self, now: int) -> None:
@@ -83,15 +85,18 @@ class Device(Driver):
                 return
             self._phase = phase
         if self._sum:
-            self._report(now, phase)
-        elif not phase:
+            if not phase % self._edges or not -self._edges < self._sum < self._edges:
+                self._report(now, phase)
+            return
+        if not phase:
             self._skipped = False
+        self.ticks = False
 
     def _report(self, now: int, phase: int) -> None:
         edges = self._edges
         still_us = now - self._moved_at & TICKS
-        size = abs(self._sum)
         sign = 1 if self._sum > 0 else -1
+        size = sign * self._sum
         if edges == 1:
             # Bounce looks like detents here, so the newest edge counts only once it has settled.
             if still_us < _SETTLE_US:

@@ -38,14 +38,15 @@ class Device(Driver):
 
     def write(self, offset: int) -> int:
         """One latch takes a register for every module, so the same cell of each goes along."""
-        cell = offset % _MODULE_BYTES
-        words = self._words
-        at = len(words)
-        for module in range(self._chain):
+        offset %= _MODULE_BYTES
+        register, words = _REGISTERS[offset], self._words
+        at = 2 * self._chain
+        while at:
             at -= 2
-            words[at] = _REGISTERS[cell]
-            words[at + 1] = self.memory[module * _MODULE_BYTES + cell]
-            self.stale[module * _MODULE_BYTES + cell] = 0
+            words[at] = register
+            words[at + 1] = self.memory[offset]
+            self.stale[offset] = 0
+            offset += _MODULE_BYTES
         self._latch()
         return 1
 

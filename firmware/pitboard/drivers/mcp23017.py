@@ -2,6 +2,7 @@
 
 Memory, if it has outputs: the levels of port A, then of port B."""
 
+from pitboard.binding import bind
 from pitboard.i2c import I2cDriver
 from pitboard.lending import lend
 
@@ -29,6 +30,8 @@ class Device(I2cDriver):
     def prepare(self) -> None:
         self.ticks = self._bank.urgent
         self.scans = not self.ticks and self._outputs != 0xFFFF
+        if self.ticks or self.scans:
+            bind(self, "read_registers")
 
     def setup(self) -> "Iterator[int]":
         self.write_registers(_IOCON_IF_BANKED, b"\0")

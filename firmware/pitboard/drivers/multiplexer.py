@@ -54,5 +54,7 @@ class Device(Driver):
             if changed & 1:
                 line(pin & 1)
             changed >>= 1
+            if not changed:
+                break
             pin >>= 1
         sleep_us(_SETTLE_US)

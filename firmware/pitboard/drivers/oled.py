@@ -4,6 +4,8 @@ characters that cover the glass, each a row, a column, a width and a scale.
 Memory: the contrast, then each run's characters, less 0x20. A run has as many bytes again for each
 further row that it covers. Those hold nothing: their stale marks say which rows are still owed."""
 
+from array import array
+
 from pitboard.font import COLUMNS
 from pitboard.i2c import I2cDriver
 
@@ -16,6 +18,14 @@ _LAST_CELL_END = 126
 _HEADER = 7
 _OFF = b"\0\xae"
 _ON = b"\0\xaf"
+
+
+def _stretched(bits: int, scale: int) -> int:
+    """Four pixels of a column, with each repeated."""
+    return sum((bits >> y // scale & 1) << y for y in range(4 * scale))
+
+
+_TALL = array("H", [_stretched(bits, scale) for scale in (2, 3) for bits in range(16)])
 
 
 class Device(I2cDriver):
@@ -85,13 +95,15 @@ class Device(I2cDriver):
     def _draw(self, character: int, scale: int, down: int) -> None:
         """Put the eight pixel rows that are `down` pages into a magnified glyph in the packet."""
         first = 5 * character % len(COLUMNS)
-        dot = (1 << scale) - 1
-        for column in range(_CELL):
-            bits = COLUMNS[first + column] if column < 5 else 0
-            tall = shift = 0
-            while bits:
-                tall |= (bits & 1) * dot << shift
-                bits >>= 1
-                shift += scale
-            for copy in range(scale):
-                self._packet[_HEADER + column * scale + copy] = tall >> 8 * down & 0xFF
+        tall = 16 * (scale - 2)
+        packet, at = self._packet, _HEADER
+        for column in range(first, first + _CELL - 1):
+            bits = COLUMNS[column]
+            if scale > 1:
+                bits = _TALL[tall + (bits & 15)] | _TALL[tall + (bits >> 4)] << 4 * scale
+                bits = bits >> 8 * down & 0xFF
+            for _ in range(scale):
+                packet[at] = bits
+                at += 1
+        for gap in range(at, at + scale):
+            packet[gap] = 0

@@ -44,6 +44,7 @@ class Device(Driver):
         self._direction = 1
 
     def write(self, offset: int) -> int:
+        self.ticks = True
         memory = self.memory
         self._target = memory[1] << 16 | memory[2] << 8 | memory[3]
         if memory[0] != self._request:
@@ -53,19 +54,21 @@ class Device(Driver):
         return 4 - offset
 
     def tick(self, now: int) -> None:
-        if not self._speed and self._state == _FOLLOWING and self._at == self._target:
+        if not self._speed and self._at == self._target and self._state == _FOLLOWING:
+            self.ticks = False
             return
         waited = now - self._stepped_at & TICKS
-        if waited < self._wait_us or self._state == _LOST:
-            return
         late = waited - self._wait_us
+        if late < 0 or self._state == _LOST:
+            return
         if self._state > _BRAKING:
             self._home()
         else:
             # A busy board has held the motor back, so it must gather speed again.
-            self._follow(min(self._speed, _SECOND // (waited + 1) + _START_SPEED))
+            speed = _SECOND // (waited + 1) + _START_SPEED
+            self._follow(speed if speed < self._speed else self._speed)
         # Making up a little of a late step keeps the pace, and more would jolt the rotor.
-        self._stepped_at = now - min(late, self._wait_us >> 2) & TICKS
+        self._stepped_at = now - (late if late < self._wait_us >> 2 else self._wait_us >> 2) & TICKS
 
     def refresh(self) -> None:
         if self.missing != (self._state == _LOST) and not _FOLLOWING < self._state < _LOST:
@@ -79,29 +82,40 @@ class Device(Driver):
             drive(0)
 
     def _follow(self, speed: int) -> None:
-        gap = self._target - self._at if self._state == _FOLLOWING else 0
+        """Spelled out, since a call to `min` or `max` costs as much as two of these lines."""
+        ahead = self._target - self._at if self._state == _FOLLOWING else 0
         if self._turn:
-            half = self._turn >> 1
-            gap = (gap + half) % self._turn - half
-        if speed <= _START_SPEED and gap * self._direction <= 0:
-            self._direction = -self._direction
-            self._speed = 0
-            self._wait_us = _SECOND // _START_SPEED
-            if self._state == _BRAKING:
-                self._begin(_LEAVING if self._sense else _SEEKING)
-            return
+            ahead = (ahead + (self._turn >> 1)) % self._turn - (self._turn >> 1)
+        ahead = ahead * self._direction - 1  # after this step
+        if ahead < 0:
+            if speed <= _START_SPEED:
+                self._turn_back()
+                return
+            ahead = 0
         self._step(self._direction)
-        ahead = max(0, gap * self._direction - 1)
-        wanted = min(self._top, _CREEP_SPEED + min(ahead, 10_000) * 1000 // self._lag_ms)
-        if speed * speed // (2 * self._acceleration) >= ahead:
-            wanted = min(wanted, _START_SPEED)
-        change = self._acceleration // max(speed, _START_SPEED) + 1
+        wanted = (ahead if ahead < 10_000 else 10_000) * 1000 // self._lag_ms + _CREEP_SPEED
+        if wanted > self._top:
+            wanted = self._top
+        if wanted > _START_SPEED and speed * speed // (2 * self._acceleration) >= ahead:
+            wanted = _START_SPEED
+        change = self._acceleration // (speed if speed > _START_SPEED else _START_SPEED) + 1
         if wanted > speed:
-            speed = min(wanted, max(_START_SPEED, speed + change))
+            speed = speed + change if speed + change > _START_SPEED else _START_SPEED
+            if speed > wanted:
+                speed = wanted
+        elif speed > _START_SPEED and speed - change > wanted:
+            speed -= change
         else:
-            speed = max(wanted, speed - change) if speed > _START_SPEED else wanted
+            speed = wanted
         self._speed = speed
         self._wait_us = _SECOND // speed
+
+    def _turn_back(self) -> None:
+        self._direction = -self._direction
+        self._speed = 0
+        self._wait_us = _SECOND // _START_SPEED
+        if self._state == _BRAKING:
+            self._begin(_LEAVING if self._sense else _SEEKING)
 
     def _begin(self, state: int) -> None:
         self._state = state
@@ -133,13 +147,12 @@ class Device(Driver):
         if self._reverse:
             direction = -direction
         self._phase = (self._phase + direction) % self._cycle
-        pins = self._pins
         if self._coils:
             levels = self._coils[self._phase]
-            for drive in pins:
+            for drive in self._pins:
                 drive(levels & 1)
                 levels >>= 1
         else:  # each call outlasts the 2 µs that a driver chip needs
-            pins[1](direction > 0)
-            pins[0](1)
-            pins[0](0)
+            self._pins[1](direction > 0)
+            self._pins[0](1)
+            self._pins[0](0)

@@ -10,8 +10,8 @@ from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
 _MOST_KEYS = 64  # as many as one slice can read
-_ROW_US = 60
-_KEY_US = 12
+_ROW_US = 150
+_KEY_US = 30
 
 
 class MatrixPins(Table):

@@ -10,8 +10,8 @@ from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
-_CONTACT_US = 70
-_ANALOG_US = 270
+_CONTACT_US = 170
+_ANALOG_US = 450
 _ANALOGS_A_SLICE = 4
 
 

@@ -124,7 +124,7 @@ class Stepper(Gauge):
             *(pin.number for pin in self.pins),
             *motor.coils,
         )
-        address = layout.add("stepper", params, label=self.name, size=4, cost=Cost(tick=80))
+        address = layout.add("stepper", params, label=self.name, size=4, cost=Cost(tick=400))
 
         def paint(memory: bytearray, look: Look) -> None:
             memory[address + 1 : address + 4] = self.position(look).to_bytes(3)

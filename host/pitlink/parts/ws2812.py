@@ -12,7 +12,7 @@ from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.led import lamp_level
 from pitlink.parts.pins import Pin, PinUse, Role
 
-_PIXEL_US = 30 + 30  # on the wire, and in the driver's current cap
+_PIXEL_US = 30 + 80  # on the wire, and in the driver's current cap
 
 
 class Ws2812(Chip):
@@ -36,7 +36,7 @@ class Ws2812(Chip):
             (layout.number(self.pin), self.max_ma - self.length),
             label=self.name,
             size=3 * self.length,
-            cost=Cost(write=150 + _PIXEL_US * self.length),
+            cost=Cost(write=_PIXEL_US * self.length),
         )
 
 

@@ -1,8 +1,10 @@
 """A virtual board in this process, whose time moves only when the test says so."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from pitlink.runner.child import BoardCrashed
@@ -25,6 +27,8 @@ class _Turns(Timekeeper):
 
     def __init__(self, world: World, interpreter: CPython) -> None:
         self._world = world
+        self._modules = interpreter.modules
+        self.line_us = 0
         self._board_turn = threading.Semaphore(0)
         self._test_turn = threading.Semaphore(0)
         self._failure: BaseException | None = None
@@ -34,11 +38,23 @@ class _Turns(Timekeeper):
 
     def _live(self, interpreter: CPython) -> None:
         self._board_turn.acquire()
+        if self.line_us:
+            sys.settrace(self._charge)  # for this thread alone
         try:
             live(self._world, interpreter)
         except BaseException as failure:
             self._failure = failure
         self._test_turn.release()
+
+    def _charge(self, frame: FrameType, event: str, _: object) -> Any:
+        """Each line of the firmware takes time, and so does entering or leaving a function."""
+        if event == "call":  # the host's copy of pitwire may run in this thread too
+            module = self._modules.get(frame.f_globals.get("__name__", ""))
+            if getattr(module, "__dict__", None) is not frame.f_globals:
+                return None
+        if not self._world.ended:
+            self._world.clock.spend(self.line_us)
+        return self._charge
 
     def checkpoint(self) -> None:
         if not self._world.ended:
@@ -74,8 +90,10 @@ class SteppedBoard(Panel):
         board: BoardSource,
         *,
         on_serial: Callable[[bytes], object] | None = None,
+        line_us: int = 0,
         **options: Any,
     ) -> None:
+        line_us = int(arguments.number(line_us, "line_us", 0, 1000))
         super().__init__(board, **options)
         self.on_serial = on_serial
         """Given each byte as it ends on the line. It may call `write`, and read `now`."""
@@ -91,6 +109,7 @@ class SteppedBoard(Panel):
         self.modules = interpreter.modules
         """The firmware's `sys.modules`."""
         self._turns = _Turns(self._world, interpreter)
+        self._turns.line_us = line_us
         for name in self.board.controls:
             self.history(name)
 

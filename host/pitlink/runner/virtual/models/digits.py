@@ -1,4 +1,4 @@
-"""A window on a display chip, whose model has `cells()`: a text for each digit, from the right."""
+"""A window on a display chip, whose `cells(first, count)` has each digit's text, from the right."""
 
 from ..model import Part
 
@@ -9,5 +9,5 @@ class Model(Part):
         self._chip.watchers.append(self.changed)
 
     def show(self) -> str:
-        cells = self._chip.cells()[self.spec["offset"] :][: self.spec["width"]]
+        cells = self._chip.cells(self.spec["offset"], self.spec["width"])
         return "".join(reversed(cells)).lstrip(" ")

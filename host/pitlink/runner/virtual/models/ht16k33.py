@@ -33,7 +33,7 @@ class Model(Target):
         if before != (bytes(self._ram), self._settings):
             self.changed()
 
-    def cells(self) -> list[str]:
+    def cells(self, first: int = 0, count: int = 8) -> list[str]:
         is_on = self._settings[0x20] & self._settings[0x80] & 1
         words = [(self._ram[at] | self._ram[at + 1] << 8) * is_on for at in range(0, 16, 2)]
         if self.spec["segments"] == 14:
@@ -42,7 +42,7 @@ class Model(Target):
             cells = [read_segments(word & 0xFF) for word in words]
             if self.spec["digits"] == 4:
                 cells[1:3] = [cells[1] + (":" if words[2] & 2 else "")]
-        return cells[: self.spec["digits"]][::-1]
+        return cells[: self.spec["digits"]][::-1][first : first + count]
 
     def show(self) -> "dict[str, Any]":
         return {"text": "".join(reversed(self.cells())), "intensity": [self._settings[0xE0]]}

@@ -45,8 +45,9 @@ class Model(Shifter):
         if changed:
             self.changed()
 
-    def cells(self) -> list[str]:
-        return [self._cell(registers, digit) for registers in self._modules for digit in range(8)]
+    def cells(self, first: int, count: int) -> list[str]:
+        """Only those asked for, since a long chain's list may not fit beside the firmware."""
+        return [self._cell(self._modules[at // 8], at % 8) for at in range(first, first + count)]
 
     def lamp(self, pin: int) -> bool:
         """Whether the LED between a digit's line and a segment's line is lit."""
@@ -67,6 +68,6 @@ class Model(Shifter):
 
     def show(self) -> "dict[str, Any]":
         return {
-            "text": "".join(reversed(self.cells())),
+            "text": "".join(reversed(self.cells(0, 8 * len(self._modules)))),
             "intensity": [registers[_INTENSITY] & 15 for registers in self._modules],
         }

@@ -81,12 +81,12 @@ class Model(Chip):
         if before != (bytes(self._grids), self._control):
             self.changed()
 
-    def cells(self) -> list[str]:
+    def cells(self, first: int = 0, count: int = 6) -> list[str]:
         from_left = (2, 1, 0, 5, 4, 3) if self.spec["digits"] == 6 else (0, 1, 2, 3)
         cells = [read_segments(self._grids[at] if self._control & 8 else 0) for at in from_left]
         if self.spec["colon"]:
             cells = [cell.replace(".", ":" if at == 1 else "") for at, cell in enumerate(cells)]
-        return cells[::-1]
+        return cells[::-1][first : first + count]
 
     def show(self) -> "dict[str, Any]":
         return {"text": "".join(reversed(self.cells())), "intensity": [self._control & 7]}
