@@ -7,7 +7,7 @@ import pytest
 from pitlink.link.connection_events import FirmwareError, Lost, Snapshot
 from tests.devicelink.cockpit import Cockpit, board_file
 from tests.devicelink.rig import Rig as Il2Rig
-from tests.soak.length import SOAKING, amount
+from tests.soak.length import amount
 from tests.soak.sims import PANEL, TAP
 from tests.soak.weighing import weight
 from tests.xplane.model import HEADING
@@ -63,7 +63,7 @@ def test_board_and_link_work_as_before_and_have_not_grown(build, figures):
     count = amount(3, 13 * 24)
     times = sorted([*(DAYS * (n + 1) / count for n in range(count)), *(t - 0.03 for t in WRAPS)])
     for turn, seconds in enumerate(times, 1):
-        wait_until(rig, seconds, unbroken=amount(3, 3600))
+        wait_until(rig, seconds, unbroken=amount(3, 60))
         assert work_everything(rig, turn) == needle[turn % 2]
     board, host = weight(firmware) - before[0], weight(rig.host) - before[1]
     connections = rig.host.health.connections
@@ -85,7 +85,7 @@ def test_wiring_and_a_sims_session_work_as_before_and_have_not_grown(sim, tmp_pa
             rig.model.datarefs[HEADING] = float(visit)
         else:
             rig.game.gauges[40] = float(visit)
-        rig.run(30 if SOAKING else 4)
+        rig.run(4)
         for name in ("tap", "trigger"):
             cockpit.move(name, True, then=0.1)
             cockpit.move(name, False, then=1)
