@@ -26,7 +26,7 @@ BENCHMARKS = {
     "host": Benchmark("host", needs="a pty"),
     "edge": Benchmark("firmware", "measure_edge"),
     "knobs": Benchmark("firmware", "measure_knobs"),
-    "board": Benchmark("board", needs="MicroPython"),
+    "board": Benchmark("firmware", "measure_loop", needs="MicroPython"),
     "join": Benchmark("joining"),
     "idle": Benchmark("idle"),
     "virtual": Benchmark("idle", "measure_virtual"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pitlink.link.connection_events import PinValue
 from tests.firmware.rig import Rig
-from tools.bench import panels
+from tools.bench import board, panels
 from tools.bench.report import heading, quoted, row
 
 PASS_US = 700
@@ -35,6 +35,11 @@ def measure_edge() -> None:
     row("the trainer, mean of 200", sum(delays) / len(delays), "ms")
     row("the trainer, worst", max(delays), "ms", at_most=2.5)
     quoted("buttons are sampled every 10 ms")
+
+
+def measure_loop() -> None:
+    heading("The board's loop (estimated)")
+    board.measure()
 
 
 def _lands_exactly(rig: Rig, rate: int) -> bool:

@@ -61,7 +61,7 @@ async def time_frames(boards: int, values: int, changing: int, frames: int) -> _
                 return await _frames(sim, ends, paths[:changing], frames)
 
 
-def measure(frames: int = 600) -> None:
+def measure(frames: int = 500) -> None:
     heading(f"Time in the host, over {frames} frames")
     for load, size, limit in ("lone change", (1, 16, 1), 2), ("under load", (16, 1000, 100), 5):
         times = asyncio.run(time_frames(*size, frames))
