@@ -9,6 +9,8 @@ import pytest
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.contract.board import BoardLost, Turned
+from pitlink.link.connection_events import Snapshot
+from pitlink.link.waking import Waking
 from pitlink.sims.bench import Bench
 from pitlink.testing import VirtualBoard
 from tests.devicelink.cockpit import board_file
@@ -72,3 +74,10 @@ async def test_the_other_board_is_not_slowed(trouble, tmp_path, figures):
     title = f"Round trips while a neighbour {trouble.__name__}"
     figures(title, before=calm, meanwhile=troubled, its_detents=detents)
     assert not SOAKING or median(troubled) < median(calm) + 0.002
+
+
+def test_a_hung_board_that_was_interrupted_restarts_though_greetings_fill_its_prompt(trainer):
+    trainer.board.write(b"\3")
+    trainer.run(600)
+    trainer.board.write(Waking(0).receive(b">>> ", 0))
+    assert trainer.wait(Snapshot).values

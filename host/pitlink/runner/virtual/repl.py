@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _CTRL_A, _CTRL_B, _CTRL_D, _CTRL_E = 1, 2, 4, 5
 _PASTE_WINDOW = 128
+_CTRL_U = 21
 
 
 class SoftReset(BaseException):
@@ -92,6 +93,9 @@ class Repl:
             if key in (8, 127) and line:
                 line = line[:-1]
                 self._send(b"\x08\x1b[K")
+            elif key == _CTRL_U and line:
+                self._send(b"\x08" * len(line) + b"\x1b[K")
+                line = b""
             elif 32 <= key < 127:
                 line += bytes([key])
                 self._send(line[-1:])
