@@ -1,6 +1,7 @@
 """Keeps a station on every port that may be opened: those named, and known boards'."""
 
 import asyncio
+import os
 from collections.abc import Callable, Sequence
 
 from pitlink.contract.notices import Severity
@@ -69,8 +70,12 @@ class Discovery:
             # A port that has just appeared is often busy or forbidden for a moment.
             if error.trouble is before and (port in self._named or before is not Trouble.ABSENT):
                 self._report(station, error)
+            # Looking for a device's file costs far less than a thread that tries to open it.
+            awaits_file = error.trouble is before is Trouble.ABSENT and port in self._named
             before = error.trouble
             await asyncio.sleep(_RETRY_PERIOD)
+            while awaits_file and port.startswith("/") and not os.path.exists(port):
+                await asyncio.sleep(_RETRY_PERIOD)
         self.troubles.pop(port, None)
 
     def _report(self, station: Station, event: Event | PortError) -> None:
