@@ -122,7 +122,10 @@ class Pins:
     def release(self, earlier: "set[int]") -> None:
         """Let go of the GPIOs that only an earlier configuration used."""
         for pin in earlier - self.claimed:
-            Pin(pin, Pin.IN, None)  # type: ignore[arg-type]  # None turns the pull-up off
+            try:
+                Pin(pin, Pin.IN, None)  # type: ignore[arg-type]  # None turns the pull-up off
+            except ValueError:  # this build refused it then too, as one with PSRAM does GPIO16
+                pass
         earlier.clear()
 
     def _bank(self, pin: int) -> Bank:

@@ -100,3 +100,13 @@ def test_any_configuration_runs_or_is_reported_and_the_board_recovers(build):
         rig.show(readout="123")
         rig.run(50)
         assert rig.board.read("readout") == "123", (device.driver, params, size)
+
+
+def test_a_pin_that_the_board_refuses_does_not_spoil_the_next_configuration(build):
+    rig = build(strict=False)
+    rig.host.configure([Device("contacts", (24,), 0, "any")], b"")
+    rig.wait(FirmwareError)
+    rig.connect()
+    rig.show(readout="123")
+    rig.run(50)
+    assert rig.board.read("readout") == "123"
