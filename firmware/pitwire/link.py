@@ -1,7 +1,7 @@
 """One end of a connection: payloads arrive once and in order, over a line that damages bytes.
 
-Nothing is sent again on a timer, since that would overflow a peer that is merely busy. An empty
-frame shows how far the sender has got, and the receiver asks for what it lacks."""
+Nothing is sent to a board again on a timer, since that would overflow one that is merely busy. An
+empty frame shows how far the sender has got, and the receiver asks for what it lacks."""
 
 from pitwire import TICKS
 from pitwire.frames import MAX_FRAME, MAX_PAYLOAD, TO_BOARD, TO_HOST, is_sealed, seal
@@ -12,6 +12,7 @@ DEAD_MS = 2000
 DAMAGED = -1
 
 _SHORT_PAYLOAD = 12
+_BLOCKED_MS = 30
 _ACK_AFTER_FRAMES = 4
 _ACK_AFTER_BYTES = 32
 
@@ -23,6 +24,9 @@ class Link:
         self._direction = direction
         self._ack_ms = ack_ms
         self._probe_ms = probe_ms
+        # A board whose window is full repeats its last frame, which is answered at once. Waiting
+        # for the host's heartbeat to replace a lost acknowledgement would let inputs pile up.
+        self._blocked_at = WINDOW if direction == TO_HOST else -1
         self._slots = [bytearray(MAX_FRAME) for _ in range(WINDOW + 1)]
         self._lengths = bytearray(WINDOW + 1)
         self._control = bytearray(4)
@@ -104,7 +108,10 @@ class Link:
             or self._owed_bytes >= _ACK_AFTER_BYTES
         ):
             return 0
-        wait = (self._probe_ms if self.in_flight else HEARTBEAT_MS) - (now - self._sent_at & TICKS)
+        wait = self._probe_ms if self.in_flight else HEARTBEAT_MS
+        if self.in_flight == self._blocked_at:
+            wait = _BLOCKED_MS
+        wait -= now - self._sent_at & TICKS
         if self._owed_frames:
             return min(wait, self._ack_ms - (now - self._owed_since & TICKS))
         return wait
@@ -113,6 +120,8 @@ class Link:
         """The length of a frame to send, left in `self.frame`, or 0."""
         if self.wait(now) > 0:
             return 0
+        if self._cursor == self._blocked_at and not self._must_ask:
+            self._cursor -= 1
         sequence = (self._oldest + self._cursor) & 15
         if self._cursor < self.in_flight:
             self._cursor += 1

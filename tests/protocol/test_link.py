@@ -75,3 +75,15 @@ def test_a_lost_last_frame_is_found_by_the_probe():
         for frame in receiver.frames(now):
             sender.take(frame, now)
     assert receiver.got == [0]
+
+
+def test_a_board_whose_acknowledgements_were_lost_need_not_wait_for_a_heartbeat():
+    host, board = End(frames.TO_BOARD, 0), End(frames.TO_HOST, WINDOW)
+    for _ in range(WINDOW):
+        for frame in board.frames(START):
+            host.take(frame, START)
+    assert list(host.frames(START))
+    for sender, receiver in [(board, host), (host, board)]:
+        for frame in sender.frames(START + 30):
+            receiver.take(frame, START + 30)
+    assert (board.link.in_flight, host.got) == (0, list(range(WINDOW)))
