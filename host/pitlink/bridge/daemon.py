@@ -139,13 +139,12 @@ class Bridge:
         if candidate is self.live:
             self._step(state)
             self.live = None if state.phase is Phase.AWAY else candidate
-        ready = (
-            None if self.live else next((c for c in self.sims if c.state.phase.takes_input), None)
-        )
+        takers = (it for it in self.sims if it.state.phase.takes_input)
+        ready = None if self.live else next(takers, None)
         self.live = self.live or ready
-        for changed in [candidate] + [ready] * (ready not in (None, candidate)):
-            assert changed
-            self.tell(SimChanged(changed.sim.label, changed.state, changed is self.live))
+        self.tell(SimChanged(candidate.sim.label, state, candidate is self.live))
+        if ready and ready is not candidate:
+            self.tell(SimChanged(ready.sim.label, ready.state, live=True))
         if ready:
             now = time.monotonic()
             self.wiring.use_sim(ready.sim.dialect.name, now)

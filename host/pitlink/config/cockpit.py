@@ -10,7 +10,7 @@ from pitlink.config.load import BoardReader
 from pitlink.config.model import Board
 from pitlink.config.report import unknown
 from pitlink.config.source import Source, resolved
-from pitlink.config.state import State
+from pitlink.config.state import STATE_KINDS, State
 from pitlink.contract.notices import Severity
 from pitlink.contract.sim import Dialect
 from pitlink.parts.base import Input
@@ -38,7 +38,8 @@ class _SharedNames:
             self._declare(reader)
         for reader in readers:
             for key, name in reader.wiring.own_names:
-                if fault := self._variable(name) if "panel." not in name[:6] else self._panel(name):
+                check = self._panel if name.startswith("panel.") else self._variable
+                if fault := check(name):
                     reader.report.add(key, *fault)
 
     def _declare(self, reader: BoardReader) -> None:
@@ -47,7 +48,7 @@ class _SharedNames:
             other = first.report.source.files[-1].path
             reader.report.add(("board", "name"), f"{other} is named `{name}` too. Rename one")
         for kind, name in reader.tables:
-            self._variables |= {f"var.{name}"} if kind in ("var", "timer", "machine") else set()
+            self._variables |= {f"var.{name}"} if kind in STATE_KINDS else set()
             self._variables |= {f"var.{name}.running"} if kind == "timer" else set()
             if (state := reader.state.get(name)) and self._state.setdefault(name, state) != state:
                 reader.report.add((kind, name), "another board declares this name differently")

@@ -1,7 +1,6 @@
 """The types of a binding's keys. Each is compiled as it is checked, within a `Scope`."""
 
 import itertools
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -66,7 +65,7 @@ class Scope:
 
 def _constant(written: object) -> Value:
     if isinstance(written, str | bool) or (
-        isinstance(written, int | float) and abs(written) < math.inf and abs(written) < 1e300
+        isinstance(written, int | float) and abs(written) < 1e300
     ):
         return written
     raise ValueError(f"{written!r:.60} is not a number, text, true or false")
