@@ -1,9 +1,12 @@
-"""A pytest plugin that starts one real FlightGear for the whole run."""
+"""A pytest plugin that starts real FlightGear once for each aircraft that the tests fly."""
 
 import pytest
 
+from tests.support import ROOT
 from tools.flightgear import launch
 from tools.standins.flightgear.remote import RealSim
+
+TESTBED = ROOT / "tests/sims/flightgear/testbed"
 
 
 @pytest.fixture(scope="session")
@@ -13,10 +16,17 @@ def flightgear():
         yield RealSim(running)
 
 
+@pytest.fixture(scope="session")
+def testbed():
+    """Our own small aircraft. It is shared, so each test sets the properties that it relies on."""
+    with launch("--aircraft=testbed", f"--aircraft-dir={TESTBED}") as running:
+        yield RealSim(running)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "flightgear" in item.fixturenames:
+        if {"flightgear", "testbed"} & set(item.fixturenames):
             # The first such test also waits for the start, and all must share one worker.
             item.add_marker(pytest.mark.timeout(600), append=True)
             item.add_marker(pytest.mark.xdist_group("flightgear"))

@@ -1,0 +1,11 @@
+<?xml version="1.0"?>
+<!-- A cockpit with one of each way in which aircraft write their inputs and outputs. -->
+<PropertyList>
+  <sim>
+    <description>pitlink's test aircraft</description>
+    <flight-model>ufo</flight-model>
+    <model>
+      <path>Aircraft/testbed/Models/testbed.xml</path>
+    </model>
+  </sim>
+</PropertyList>
