@@ -52,7 +52,7 @@ def test_any_reply_from_x_planes_web_api_is_refused_or_read(data):
         for value in Message.model_validate_json(reply).data.values():
             assert decode_text(value).isprintable()
     with suppress(ValueError):
-        assert all(match.toml for match in _matches(reply, "", commands=True))
+        assert all(match.toml for match in _matches(reply, commands=True))
 
 
 def test_any_damage_to_a_board_file_is_refused_or_loads(tmp_path):

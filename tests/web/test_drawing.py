@@ -63,8 +63,11 @@ def test_no_browser_opens_without_a_display(monkeypatch):
 
 
 async def test_il2_is_searched_in_its_table():
-    found = await connect("devicelink", "127.0.0.1", 1).search("Gear")
-    assert '"gear"' in [match.toml for match in found]
+    search = connect("devicelink", "127.0.0.1", 1).search
+    for words in ("Gear", "landing gear", "gear landing", "undercarriage"):
+        assert [(it.toml, it.kind) for it in await search(words, 1)] == [('"gear"', "switch")]
+    inputs, outputs = [{it.name for it in await search("gear", 50, s)} for s in ("input", "output")]
+    assert (inputs & outputs, "gear_crank" in inputs) == ({"gear"}, True)
 
 
 async def test_xplane_is_searched_through_its_web_api():
@@ -79,4 +82,6 @@ async def test_xplane_is_searched_through_its_web_api():
     app.router.add_get("/api/{version}/{it}", listing)
     async with TestServer(app, host="127.0.0.1") as server:
         found = await search("127.0.0.1", server.port, "FLAP", 10)
+        assert await search("127.0.0.1", server.port, "up flap", 10) == found[1:]
+        assert await search("127.0.0.1", server.port, "flap", 10, "output") == found[:1]
     assert [it.toml for it in found] == ['"sim/a/flap_ratio"', '{ command = "sim/a/flaps_up" }']

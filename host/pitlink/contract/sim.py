@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -158,6 +158,10 @@ class Carrier(ABC):
         """Exchange lines until cancelled, and then erase ours."""
 
 
+Wanted = Literal["input", "output"] | None
+"""What a search is for. None asks for everything."""
+
+
 class Match(NamedTuple):
     """Something in a sim that a search has found."""
 
@@ -165,10 +169,14 @@ class Match(NamedTuple):
     description: str
     toml: str
     """What goes after the dialect's key in a board file."""
+    kind: str = ""
+    """The part that suits it, such as `switch` or `led`. Empty for a plain value."""
+    positions: tuple[Value, ...] = ()
+    """The value of each position of a switch or selector, or the ends of a lever or a needle."""
 
     @classmethod
-    def bare(cls, name: str, description: str) -> "Match":
-        return cls(name, description, json.dumps(name, ensure_ascii=False))
+    def bare(cls, name: str, description: str, kind: str = "") -> "Match":
+        return cls(name, description, json.dumps(name, ensure_ascii=False), kind)
 
 
 class Sim(ABC):
@@ -177,6 +185,8 @@ class Sim(ABC):
     dialect: ClassVar[Dialect]
     label: str
     """Which sim and where, for the user."""
+    can_name_clicks: ClassVar[bool] = False
+    """Whether `clicked` works."""
 
     @abstractmethod
     async def run(self, emit: Callable[[SimEvent], None]) -> None:
@@ -191,9 +201,14 @@ class Sim(ABC):
         """Send at once and in order. Unless the sim is flying, only releases are tried.
         Whatever is dropped or refused is reported as `Undelivered`."""
 
-    async def search(self, word: str, limit: int = 50) -> list[Match]:
-        """What a control could be wired to. Nothing, if the sim cannot be asked now."""
+    async def search(self, words: str, limit: int = 50, wanted: Wanted = None) -> list[Match]:
+        """What a control could be wired to, best first. Nothing, if the sim cannot be asked now."""
         return []
+
+    async def clicked(self) -> list[Match]:
+        """Wait until the user works a control in the sim's cockpit. The result is what that may
+        have been, likeliest first. Raises ValueError, with words for the user."""
+        raise ValueError(f"{self.dialect.title} does not say what is clicked. Search for it")
 
     def carrier(self, callsign: str) -> Carrier | None:
         """For a sim whose multiplayer can carry text."""

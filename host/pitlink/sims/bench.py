@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
 from pitlink.contract.actions import Action, Target, Value
-from pitlink.contract.sim import Match, Phase, Readings, Sim, SimEvent, SimState
+from pitlink.contract.ranking import ranked
+from pitlink.contract.sim import Match, Phase, Readings, Sim, SimEvent, SimState, Wanted
 from pitlink.contract.values import outcome
 from pitlink.sims.flightgear.dialect import DIALECT
 
@@ -52,8 +53,9 @@ class Bench(Sim):
         self._watched = readings
         self._wake.set()
 
-    async def search(self, word: str, limit: int = 50) -> list[Match]:
-        names = [it for it in sorted({*self.values, *self._watched}) if word.lower() in it.lower()]
+    async def search(self, words: str, limit: int = 50, wanted: Wanted = None) -> list[Match]:
+        paths = sorted(it for it in {*self.values, *self._watched} if it.startswith("/"))
+        names = ranked(paths, words, lambda path: [path])
         return [Match.bare(it, f"now {self.values.get(it, 0)}") for it in names[:limit]]
 
     def put(self, values: Mapping[str, Value]) -> None:

@@ -103,7 +103,7 @@ async def test_a_release_arrives_though_unwatched_and_sent_in_a_replay(sim):
 
 
 async def test_search_gives_what_to_paste(sim):
-    assert await connect(sim.host, sim.port).search("BEACON") == [
+    assert [it[:3] for it in await connect(sim.host, sim.port).search("BEACON")] == [
         ("standin/Beacon", "pick; changes /lights/beacon", '{ control = "standin/Beacon" }'),
         ("standin/Beacon", "pick", '{ control = "standin/Beacon", mouse = "middle" }'),
         ("/lights/beacon", "now true", '"/lights/beacon"'),

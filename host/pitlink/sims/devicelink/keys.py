@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from pitlink.contract.ranking import ranked
+
 
 class Kind(StrEnum):
     READING = "reading"
@@ -66,13 +68,11 @@ BY_SPELLING = {spelling: key for key in KEYS for spelling in _spellings(key)}
 BY_SPELLING["supercharger"] = BY_SPELLING["supercharger_stage"]
 
 
-def matching(word: str) -> list[Key]:
-    """The keys that match part of a name or meaning, or a number."""
-    word = word.strip().lower()
-    if word.isdigit():
-        return [key for key in KEYS if word.lstrip("0") in map(str, (key.get, *key.sets))]
-    return [
-        key
-        for key in KEYS
-        if key is BY_SPELLING.get(word) or word in f"{key.name} {key.kind} {key.meaning}".lower()
-    ]
+def matching(search: str) -> list[Key]:
+    """The keys that match a number, or each word by name or meaning, best first."""
+    search = search.strip().lower()
+    if search.isdigit():
+        return [key for key in KEYS if search.lstrip("0") in map(str, (key.get, *key.sets))]
+    found = ranked(KEYS, search, lambda key: [key.name, f"{key.kind} {key.meaning}"])
+    named = BY_SPELLING.get(search)
+    return [named, *(key for key in found if key is not named)] if named else found

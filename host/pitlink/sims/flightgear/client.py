@@ -9,7 +9,7 @@ from aiohttp import ClientError, WSServerHandshakeError
 
 from pitlink.contract.actions import Action, Target
 from pitlink.contract.notices import Notice, Notifier
-from pitlink.contract.sim import Carrier, Match, Sim, SimEvent, SimState
+from pitlink.contract.sim import Carrier, Match, Sim, SimEvent, SimState, Wanted
 from pitlink.sims.flightgear.aircraft import AircraftCache
 from pitlink.sims.flightgear.channel import INTERVAL, open_channel
 from pitlink.sims.flightgear.controls import WiredControls
@@ -48,11 +48,11 @@ class FlightGear(Sim):
     def carrier(self, callsign: str) -> Carrier:
         return Multiplayer(*self._address, callsign)
 
-    async def search(self, word: str, limit: int = 50) -> list[Match]:
+    async def search(self, words: str, limit: int = 50, wanted: Wanted = None) -> list[Match]:
         """The controls, then the properties, that a word matches. Nothing while the sim is away."""
         with suppress(*FAILURES):
             async with Web(*self._address) as web:
-                return await search(web, self._aircraft_cache, word, limit)
+                return await search(web, self._aircraft_cache, words, limit)
         return []
 
     async def run(self, emit: Callable[[SimEvent], None]) -> None:

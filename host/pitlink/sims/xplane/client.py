@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from collections.abc import Set as AbstractSet
 
 from pitlink.contract.actions import Action, Hold, Set, Target, Way
-from pitlink.contract.sim import Match, Phase, SimEvent, SimState
+from pitlink.contract.sim import Match, Phase, SimEvent, SimState, Wanted
 from pitlink.sims.udp import UdpSim
 from pitlink.sims.xplane import names
 from pitlink.sims.xplane.dialect import DEFAULT_PORT, DIALECT
@@ -99,12 +99,12 @@ class XPlane(UdpSim):
             else:
                 super().send(list(run))
 
-    async def search(self, word: str, limit: int = 50) -> list[Match]:
+    async def search(self, words: str, limit: int = 50, wanted: Wanted = None) -> list[Match]:
         if not (self.web_port and self._took_input):
             return []
         from pitlink.sims.xplane.search import search
 
-        return await search(self._address[0], self.web_port, word, limit)
+        return await search(self._address[0], self.web_port, words, limit, wanted)
 
     def report(self, event: SimEvent) -> None:
         if isinstance(event, SimState):

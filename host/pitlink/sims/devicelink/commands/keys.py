@@ -12,10 +12,12 @@ _HEADINGS = ("name", "kind", "get", "set", "unit", "range", "online", "meaning")
 
 
 def keys(
-    word: Annotated[str, typer.Argument(help="Part of a name or meaning, or a key number.")] = "",
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Words of a name or meaning, or a key number.")
+    ] = None,
 ) -> None:
     """List IL-2's DeviceLink keys, with unit, range and whether they work online."""
-    word = word.strip().lower()
+    word = " ".join(words or ()).strip().lower()
     rows = [_row(key) for key in matching(word)]
     if not rows:
         hint = " A mod's key works by its number." if word.isdigit() else ""
