@@ -4,13 +4,11 @@ import select
 import sys
 
 from pitwire import TICKS
-from pitwire.frames import MAX_FRAME, Unescaper, cobs_encode
+from pitwire.frames import END, MAX_ESCAPED, MAX_FRAME, cobs_encode, unescape
+from pitwire.viper import ptr8, viper
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-_BYTES_A_SLICE = 16  # about a millisecond's work
+_BYTES_A_SLICE = 12
+_SPACE = 0x20
 # A write past the UART's 128 bytes would sleep for 10 ms, and credit can be a millisecond early.
 _FIFO = 116
 _BYTES_A_MS = 11
@@ -23,29 +21,44 @@ class ReplLine:
         self._poller = poller
         self.poll = poller.ipoll
         self._write = sys.stdout.buffer.write
-        self._unescaper = Unescaper()
-        self.frame = self._unescaper.frame
+        self._read = sys.stdin.buffer.readinto
+        self._byte = bytearray(1)
+        self.frame = bytearray(MAX_ESCAPED + 1)  # what fills it is too long to pass for a frame
+        self._gathered = 0
         self._out = bytearray(MAX_FRAME + 2)
         self._credit = _FIFO
         self._credited_at = 0
 
-    def slices(self) -> "Iterator[int]":
-        """Each reads a little, once `poll` has shown a byte. It gives the length of a whole frame,
-        or 0."""
-        byte, read, feed = bytearray(1), sys.stdin.buffer.readinto, self._unescaper.feed
+    @viper
+    def receive(self) -> int:
+        """Read a little, once `poll` has shown a byte. The result is the length of a whole frame,
+        which lasts until the next call, or 0."""
+        read = self._read
         poll = self.poll
-        while True:
-            for _ in range(_BYTES_A_SLICE):
-                # One byte at a time: a longer read would block, and could eat what mpremote sends.
-                read(byte)
-                length = feed(byte[0])
-                if length:
-                    break
-                for _event in poll(0):
-                    break
-                else:
-                    break
-            yield length
+        buffer = self._byte
+        latest = ptr8(buffer)
+        frame = ptr8(self.frame)
+        length = int(self._gathered)
+        for _ in range(_BYTES_A_SLICE):
+            # One byte at a time: a longer read would block for as long as a lost byte is missing.
+            read(buffer)
+            byte = latest[0]
+            if byte == END:
+                self._gathered = 0
+                return int(unescape(self.frame, length))
+            if length <= MAX_ESCAPED:
+                frame[length] = byte
+                length += 1
+            # Machine code does not notice a Ctrl-C, and must leave what mpremote sends after one.
+            # That begins with a control character, which no frame has.
+            if byte < _SPACE:
+                break
+            for _event in poll(0):
+                break
+            else:
+                break
+        self._gathered = length
+        return 0
 
     def can_send(self, now_ms: int) -> bool:
         elapsed = now_ms - self._credited_at & TICKS
@@ -55,13 +68,11 @@ class ReplLine:
         return credit > MAX_FRAME + 2
 
     def send(self, frame: bytearray, length: int) -> None:
-        self._put(cobs_encode(frame, length, self._out))
+        length = cobs_encode(frame, length, self._out)
+        self._credit -= length
+        self._write(self._out, 0, length)
 
     def end_text(self) -> None:
         """Close off any boot text, so that it does not spoil the next frame."""
-        self._out[0] = 0
-        self._put(1)
-
-    def _put(self, length: int) -> None:
-        self._credit -= length
-        self._write(self._out, 0, length)
+        self._credit -= 1
+        self._write(b"\0", 0, 1)

@@ -32,7 +32,7 @@ _CHORES_US = 1000 * CHORES_MS
 _MOST_PAYLOAD = 32  # A longer frame would take too long to check and copy.
 _HURRY_US = 20_000  # Once in this time, a report goes before all other work.
 _CROWDED = 4  # With this many frames unacknowledged, reports wait their turn.
-_READS_A_TURN = 4  # This reads a whole frame, since acknowledgements queue behind it.
+_READS_A_TURN = 5  # This reads a whole frame, since acknowledgements queue behind it.
 _SHORT_FRAME = 7  # A frame of more bytes is made in one pass, and sent in the next.
 _LATE_US = 11_000  # A scan that has waited this long takes the whole slice,
 _MOST_LATE_SLICES = 4  # but only for this many slices in a row.
@@ -125,7 +125,7 @@ class Firmware:
     def _jobs(self) -> "Iterator[bool]":
         """Each `next` does one job, with the kinds in turn, and gives False if all is done."""
         commands, outbox, line = self._commands, self._outbox, self._line
-        poll, receive = line.poll, line.slices().__next__
+        poll, receive = line.poll, line.receive
         chores_at = ticks_us()
         while True:
             is_busy = False

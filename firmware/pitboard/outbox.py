@@ -3,6 +3,7 @@
 from pitboard.binding import bind
 from pitwire.frames import MAX_PAYLOAD
 from pitwire.records import NOW, OVERFLOW, TIME, TIME_MASK, TIME_SHIFT
+from pitwire.viper import ptr8, viper
 
 _SIZE = 2048
 _FOR_INPUTS = 1536  # the rest is kept for an exception's text
@@ -95,15 +96,20 @@ class Outbox:
             for index in range(0, length, 2):
                 self.put(data[index] << 8 | data[index + 1])
 
+    @viper
     def take(self, slot: bytearray, most: int) -> int:
         """Move a payload to `slot[1:]`, and return its length."""
-        length = min(self.waiting, most)
-        ring = self._ring
-        start = self._start
+        if most < 0 or most >= int(len(slot)):
+            return 0
+        waiting = int(self.waiting)
+        length = waiting if waiting < most else most
+        ring = ptr8(self._ring)
+        payload = ptr8(slot)
+        start = int(self._start)
         for index in range(length):
-            slot[index + 1] = ring[(start + index) % _SIZE]
-        self._start = (start + length) % _SIZE
-        self.waiting -= length
-        if self.waiting < MAX_PAYLOAD:
+            payload[index + 1] = ring[start + index & _SIZE - 1]
+        self._start = start + length & _SIZE - 1
+        self.waiting = waiting - length
+        if waiting - length < MAX_PAYLOAD:
             self._has_overflowed = False
         return length

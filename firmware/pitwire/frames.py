@@ -3,6 +3,7 @@
 from array import array
 
 from pitwire import PROTOCOL_VERSION
+from pitwire.viper import ptr8, ptr16, viper
 
 MAX_PAYLOAD = 48
 MAX_FRAME = 1 + MAX_PAYLOAD + 2
@@ -12,23 +13,30 @@ MAX_FRAME = 1 + MAX_PAYLOAD + 2
 TO_BOARD = 0xFFFF
 TO_HOST = 0x1D0F
 
+_RESIDUE = 0xE2F0  # the CRC of any bytes that end with their own CRC
 _GREETING_MARK = 0x50
 _GREETING_LENGTH = 6
 
 
 def _crc_of_byte(byte: int) -> int:
-    crc = byte << 8
-    for _ in range(8):
-        crc = (crc << 1 ^ 0x1021 if crc & 0x8000 else crc << 1) & 0xFFFF
-    return crc
+    """This is eight rounds of the polynomial 0x1021 in one, since the board waits for the table."""
+    byte ^= byte >> 4
+    return (byte << 12 ^ byte << 5 ^ byte) & 0xFFFF
 
 
 _CRC_TABLE = array("H", [_crc_of_byte(byte) for byte in range(256)])
 
 
+@viper
 def crc16(data: bytearray, length: int, seed: int) -> int:
+    """-1, which matches no CRC, if the data is shorter than that."""
+    if length > int(len(data)):
+        return -1
+    byte = ptr8(data)
+    table = ptr16(_CRC_TABLE)
+    seed &= 0xFFFF
     for index in range(length):
-        seed = _CRC_TABLE[data[index] ^ seed >> 8] ^ (seed & 0xFF) << 8
+        seed = table[byte[index] ^ seed >> 8] ^ (seed & 0xFF) << 8
     return seed ^ 0xFFFF
 
 
@@ -45,7 +53,7 @@ def seal(frame: bytearray, length: int, seed: int) -> int:
 
 
 def is_sealed(frame: bytearray, length: int, seed: int) -> bool:
-    return 3 <= length <= MAX_FRAME and crc16(frame, length - 2, seed) == word_at(frame, length - 2)
+    return 3 <= length <= MAX_FRAME and crc16(frame, length, seed) == _RESIDUE
 
 
 def write_greeting(frame: bytearray, session: int, direction: int) -> int:
@@ -65,18 +73,23 @@ def is_greeting(frame: bytearray, length: int, direction: int) -> bool:
     )
 
 
+@viper
 def cobs_encode(frame: bytearray, length: int, out: bytearray) -> int:
-    """Towards the host: always two bytes longer, with the closing zero."""
+    """Towards the host: always two bytes longer, with the closing zero. 0 if it does not fit."""
+    if length < 0 or length > MAX_FRAME or length > int(len(frame)) or length + 2 > int(len(out)):
+        return 0
+    plain = ptr8(frame)
+    coded = ptr8(out)
     code_at = 0
     for index in range(length):
-        byte = frame[index]
+        byte = plain[index]
         if byte:
-            out[index + 1] = byte
+            coded[index + 1] = byte
         else:
-            out[code_at] = index + 1 - code_at
+            coded[code_at] = index + 1 - code_at
             code_at = index + 1
-    out[code_at] = length + 1 - code_at
-    out[length + 1] = 0
+    coded[code_at] = length + 1 - code_at
+    coded[length + 1] = 0
     return length + 2
 
 
@@ -96,39 +109,31 @@ def cobs_decode(chunk: bytes) -> bytearray:
 END = 0x7E
 _ESCAPE = 0x7D
 _MASK = 0xA0
+_FLIP = 0x40
 ESCAPED = bytes(code ^ _MASK for code in range(128) if code < 0x20 or code >= _ESCAPE)
+MAX_ESCAPED = 2 * MAX_FRAME
 
 
-def escape(frame: bytearray, length: int) -> bytearray:
-    out = bytearray()
-    for byte in frame[:length]:
-        if byte in ESCAPED:
-            out.append(_ESCAPE)
-            byte ^= 0x40
-        out.append(byte ^ _MASK)
-    out.append(END)
-    return out
+def escape_byte(byte: int) -> bytes:
+    if byte in ESCAPED:
+        return bytes((_ESCAPE, byte ^ _FLIP ^ _MASK))
+    return bytes((byte ^ _MASK,))
 
 
-class Unescaper:
-    """Gathers the host's frames, a byte at a time."""
-
-    def __init__(self) -> None:
-        self.frame = bytearray(MAX_FRAME + 1)
-        self._length = 0
-        self._mask = _MASK
-
-    def feed(self, byte: int) -> int:
-        """The length of the frame that this byte ends, else 0."""
-        length = self._length
-        if byte == _ESCAPE:
-            self._mask = _MASK ^ 0x40
-            return 0
-        if byte == END:
-            self._length, self._mask = 0, _MASK
-            return length
-        if length <= MAX_FRAME:
-            self.frame[length] = byte ^ self._mask
-            self._length = length + 1
-        self._mask = _MASK
+@viper
+def unescape(line: bytearray, length: int) -> int:
+    """Turn what came before an END back into the frame, in place, and return the frame's length."""
+    if length > int(len(line)):
         return 0
+    data = ptr8(line)
+    kept = 0
+    mask = _MASK
+    for index in range(length):
+        byte = data[index]
+        if byte == _ESCAPE:
+            mask = _MASK ^ _FLIP
+        else:
+            data[kept] = byte ^ mask
+            kept += 1
+            mask = _MASK
+    return kept

@@ -10,7 +10,8 @@ import sys
 
 from board_bare import start_firmware, start_watch, watch_ns, watch_own_ns
 
-from pitwire.frames import TO_BOARD, cobs_decode, escape, write_greeting
+from pitlink.link.protocol.outputs import escape
+from pitwire.frames import TO_BOARD, cobs_decode, write_greeting
 from pitwire.link import Link
 
 BYTE_US = 87

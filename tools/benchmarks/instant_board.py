@@ -34,7 +34,7 @@ class InstantBoard:
         """When each frame that changes an output arrived."""
         self._identity = f"{name}\nGeneric ESP32 module with ESP32\n0\n{FIRMWARE_VERSION}\n1.27.0\n"
         self._link = Link(frames.TO_HOST, HEARTBEAT_MS, HEARTBEAT_MS)
-        self._unescaper = frames.Unescaper()
+        self._unfinished = b""
         self._unread: list[tuple[float, bytes]] = []
         self._unsent = b""
 
@@ -50,8 +50,9 @@ class InstantBoard:
         self._take()
         unread, self._unread = self._unread, []
         for at, data in unread:
-            for length in filter(None, map(self._unescaper.feed, data)):
-                self._obey(self._unescaper.frame, length, at)
+            *whole, self._unfinished = (self._unfinished + data).split(bytes([frames.END]))
+            for frame in map(bytearray, whole):
+                self._obey(frame, frames.unescape(frame, len(frame)), at)
         self._transmit()
 
     def turn(self, pin: int) -> float:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pitlink.link.protocol.outputs import escape
 from pitlink.parts.layout import Layout, encode_config
 from pitlink.parts.led import Led
 from pitlink.parts.switch import Switch
@@ -19,15 +20,15 @@ SESSIONS = st.integers(0, 0xFFFF)
 def wire(sender, body, session):
     frame = bytearray(body) + bytes(2)
     if sender == "host":
-        return frames.escape(frame, frames.seal(frame, len(body), frames.TO_BOARD ^ session))
+        return escape(frame, frames.seal(frame, len(body), frames.TO_BOARD ^ session))
     out = bytearray(len(frame) + 2)
     frames.cobs_encode(frame, frames.seal(frame, len(body), frames.TO_HOST ^ session), out)
     return out
 
 
 def unescape(data):
-    unescaper = frames.Unescaper()
-    return [unescaper.frame[:length] for byte in data if (length := unescaper.feed(byte))]
+    lines = map(bytearray, data.split(b"~")[:-1])
+    return [line[: frames.unescape(line, len(line))] for line in lines]
 
 
 def test_the_doc_has_examples_from_both_ends():

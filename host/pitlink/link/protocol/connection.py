@@ -19,7 +19,7 @@ from pitlink.link.protocol.events import (
     Stats,
 )
 from pitlink.link.protocol.inputs import InputDecoder
-from pitlink.link.protocol.outputs import OutputEncoder, wire_cost
+from pitlink.link.protocol.outputs import OutputEncoder, escape, wire_cost
 from pitlink.parts.layout import Device
 from pitwire import PROTOCOL_VERSION, TICKS, frames
 from pitwire.link import DAMAGED, DEAD_MS, HEARTBEAT_MS, Link
@@ -49,7 +49,7 @@ def _ms(now: float) -> int:
 def _greeting(session: int) -> bytes:
     frame = bytearray(6)
     length = frames.write_greeting(frame, session, frames.TO_BOARD)
-    return bytes([frames.END]) + frames.escape(frame, length)
+    return bytes([frames.END]) + escape(frame, length)
 
 
 class _Splitter:
@@ -234,7 +234,7 @@ class Connection:
             self._costs.append(wire_cost(payload) + _FRAME_OVERHEAD)
         data = bytearray()
         while length := link.emit(_ms(self._now)):
-            data += frames.escape(link.frame, length)
+            data += escape(link.frame, length)
         return bytes(data)
 
     def _next_payload(self) -> bytearray:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.layout import Device, encode_config
 from pitwire import records
-from pitwire.frames import ESCAPED, MAX_PAYLOAD, TO_BOARD, crc16
+from pitwire.frames import END, ESCAPED, MAX_PAYLOAD, TO_BOARD, crc16, escape_byte
 
 _LEASE = 0.25
 _LEASE_GAP = 0.08
@@ -18,6 +18,12 @@ _MAX_COMMANDS = 4096
 _NUDGE_REACH = (records.SKIP - records.NUDGE) // 2
 _FLIP = bytes(range(255, -1, -1))
 _CHANGED = re.compile(rb"[^\0]+")
+_ON_THE_WIRE = [escape_byte(byte).decode("latin-1") for byte in range(256)]
+
+
+def escape(frame: bytearray, length: int) -> bytes:
+    """A frame as it goes to the board. Only text can be translated from one byte to two."""
+    return (frame[:length].decode("latin-1").translate(_ON_THE_WIRE) + chr(END)).encode("latin-1")
 
 
 def wire_cost(payload: bytes | bytearray) -> int:
