@@ -12,6 +12,7 @@ from pydantic import Field
 from pitlink.contract.values import interpolate
 from pitlink.parts.ads1115 import Ads1115
 from pitlink.parts.base import Chip
+from pitlink.parts.circuit import Rail, Terminal, resistor
 from pitlink.parts.pins import PinRef
 
 FULL_SCALE = 4095
@@ -80,8 +81,15 @@ def resistance(ohms: float) -> str:
 
 
 def resistor_remedy(adc: Adc, ohms: float, what: str) -> str:
-    resistor = adc.resistor_above(ohms)
+    stock = adc.resistor_above(ohms)
     return (
-        f"Put a {resistance(resistor)} resistor between 3.3 V and {what}, and write "
-        f"series_ohms = {resistor:.10g}"
+        f"Put a {resistance(stock)} resistor between 3.3 V and {what}, and write "
+        f"series_ohms = {stock:.10g}"
+    )
+
+
+def top_terminal(name: str, series_ohms: float | None) -> Terminal:
+    """The end of a track or a ladder that goes to the supply."""
+    return Terminal(
+        name, Rail.LOGIC, through=resistor(resistance(series_ohms)) if series_ohms else None
     )

@@ -1,5 +1,6 @@
 """ADS1115: four quiet, linear analog inputs on I2C. A0 to A3 are pins 0 to 3."""
 
+from pitlink.parts.circuit import Circuit, Component, Lead, Net, Rail, Socket, Terminal
 from pitlink.parts.expander import Expander
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Cost, Layout
@@ -29,3 +30,17 @@ class Ads1115(I2cChip, Expander):
             label=self.name,
             cost=Cost(scan=busy if turns else 0, turns=turns, rest=busy + _CONVERSION_US),
         )
+
+    def socket(self, number: int) -> Socket:
+        return Socket(Lead(self.name, f"A{number}"))
+
+    def connect(self, circuit: Circuit) -> None:
+        choices: list[Net] = [Rail.GROUND, Rail.LOGIC, *self.bus_leads(circuit)]
+        terminals = [
+            *self.signals(circuit),
+            Terminal("VDD", Rail.LOGIC),
+            Terminal("GND", Rail.GROUND),
+            Terminal("ADDR", choices[self.address - 0x48]),
+        ]
+        notes = [f"ADDR gives it address {self.address:#04x}."]
+        circuit.add(Component(self.name, "ADS1115 module", terminals, notes=notes))

@@ -7,6 +7,14 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Socket,
+    Terminal,
+    powered,
+)
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import PinUse
 
@@ -50,6 +58,18 @@ class Part(Table, ABC):
     def attach(self, layout: Layout) -> None:
         """Add this part's devices, and its reader or painter, to a board's layout."""
 
+    def connect(self, circuit: Circuit) -> None:
+        """Add what must be soldered for it. By default, that is a module on 3.3 V."""
+        if terminals := self.signals(circuit):
+            circuit.add(Component(self.name, self.kind, [*terminals, *powered()]))
+
+    def signals(self, circuit: Circuit) -> list[Terminal]:
+        """A terminal for each of its pins, named after the pin's key."""
+        return [
+            Terminal(" ".join(map(str, use.key[1:] or use.key)).upper(), circuit.lead(use.pin))
+            for use in self.pin_uses()
+        ]
+
 
 class Chip(Part):
     start_order: ClassVar[int] = 2
@@ -59,6 +79,10 @@ class Chip(Part):
     def pin_count(self) -> int:
         """How many pins it offers to other parts. See `Expander`."""
         return 0
+
+    def socket(self, number: int) -> Socket:
+        """One of the pins that it offers, by the name that is printed on the chip."""
+        return Socket(Lead(self.name, f"P{number}"))
 
 
 class Control(Part):

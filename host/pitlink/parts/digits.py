@@ -7,6 +7,9 @@ from pydantic import Field
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Chip, Key, Output, OutputKind
+from pitlink.parts.circuit import (
+    Circuit,
+)
 from pitlink.parts.layout import Layout
 from pitlink.parts.segments import fit
 
@@ -43,6 +46,17 @@ class DigitChip(Chip):
 
     def cells(self, text: str | None, width: int) -> list[tuple[str, str]]:
         return fit(text, width)
+
+    def fields_note(self, circuit: Circuit, module: int = 0) -> list[str]:
+        """Which fields a module shows, from the left."""
+        first, size = module * self.module_digits, self.module_digits
+        fields = [it for it in circuit.controls if isinstance(it, Digits) and it.chip == self.name]
+        names = [
+            field.name
+            for field in sorted(fields, key=lambda field: -field.offset)
+            if first - field.width < field.offset < first + size
+        ]
+        return [f"It shows {', then '.join(names)}."] if names else []
 
 
 class Digits(Output):

@@ -5,6 +5,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Rail,
+    Terminal,
+    powered,
+)
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.text import Text, TextChip
 
@@ -39,3 +46,11 @@ class Hd44780(TextChip):
             size=1 + self.rows * self.columns,
             cost=Cost(write=self.transfer_us(layout, 1) + self.transfer_us(layout, 10)),
         )
+
+    def connect(self, circuit: Circuit) -> None:
+        sda, scl = circuit.shifted_both_ways(*self.bus_leads(circuit))
+        terminals = [Terminal("SDA", sda), Terminal("SCL", scl), *powered(Rail.FIVE)]
+        backpack = "PCF8574A" if self.address >= 0x38 else "PCF8574"
+        what = f"{self.columns} by {self.rows} LCD with a {backpack} backpack"
+        notes = [self.address_pads(self.address | 7)]
+        circuit.add(Component(self.name, what, terminals, notes=notes, milliamps=200))

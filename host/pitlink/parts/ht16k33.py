@@ -4,6 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    powered,
+)
 from pitlink.parts.digits import DigitChip
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Cost, Layout
@@ -50,3 +55,8 @@ class Ht16k33(I2cChip, DigitChip):
 
     def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = round(brightness * 15)
+
+    def connect(self, circuit: Circuit) -> None:
+        what = f"HT16K33 module, {self.digits} digits of {self.segments} segments"
+        notes = [self.address_pads(0x70), *self.fields_note(circuit)]
+        circuit.add(Component(self.name, what, [*self.signals(circuit), *powered()], notes=notes))

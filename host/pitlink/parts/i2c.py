@@ -1,11 +1,18 @@
 """What every chip on an I2C bus has: the bus's pins, an address, and perhaps a multiplexer."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from pydantic import Field
 
 from pitlink.parts.base import Chip, Key, Table
+from pitlink.parts.circuit import (
+    Circuit,
+    Lead,
+    Rail,
+    Terminal,
+    resistor,
+)
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinUse, Role
 
@@ -107,3 +114,33 @@ class I2cChip(Chip):
                 f"`{other.name}` already answers at {self.address:#04x} on this bus. Change one's "
                 "address, or put them on different channels of a TCA9548A",
             )
+
+    def channel_leads(self, channel: int) -> tuple[Lead, Lead]:
+        """A multiplexer's SDA and SCL on one channel."""
+        return Lead(self.name, f"SD{channel}"), Lead(self.name, f"SC{channel}")
+
+    def bus_leads(self, circuit: Circuit) -> tuple[Lead, Lead]:
+        """Where its SDA and SCL go. Each such line is given its pull-up."""
+        leads = circuit.lead(self.pins.sda), circuit.lead(self.pins.scl)
+        if self.mux and isinstance(mux := circuit.chips[self.mux.chip or ""], I2cChip):
+            leads = mux.channel_leads(self.mux.number)
+        for lead in leads:
+            circuit.bridge(lead, resistor("4.7 kΩ"), Rail.LOGIC, "pull-up, unless a module has it")
+        return leads
+
+    def signals(self, circuit: Circuit) -> list[Terminal]:
+        sda, scl = self.bus_leads(circuit)
+        return [Terminal("SDA", sda), Terminal("SCL", scl)]
+
+    def address_terminals(self, legs: Sequence[int | None] = (None,) * 3) -> list[Terminal]:
+        """A0 upwards, for a chip whose pins are the lowest bits of its address."""
+        return [
+            Terminal(f"A{bit}", Rail.LOGIC if self.address >> bit & 1 else Rail.GROUND, leg)
+            for bit, leg in enumerate(legs)
+        ]
+
+    def address_pads(self, unbridged: int) -> str:
+        """For a module that has this address as it comes, where each solder pad turns one bit."""
+        pads = [f"A{bit}" for bit in range(7) if (self.address ^ unbridged) >> bit & 1]
+        how = f"bridge {', '.join(pads)} with solder" if pads else "leave its address pads open"
+        return f"For address {self.address:#04x}, {how}."

@@ -6,6 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from pitlink.parts.base import Motion
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+)
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinUse, Role
 from pitlink.parts.switch import Contacts
@@ -30,3 +34,9 @@ class Knob(Contacts):
         a, b = (layout.number(pin) for pin in self.pins)
         layout.add("knob", (a, b, self.edges, int(self.invert)), label=self.name)
         layout.knobs[a] = self.name
+
+    def connect(self, circuit: Circuit) -> None:
+        notes = ["A module may have the pull-ups. Join its + to 3.3 V."] * self.external_pullup
+        encoder = Component(self.name, "rotary encoder", [], notes=notes)
+        pins = dict(zip(("A or CLK", "B or DT"), self.pins, strict=True))
+        circuit.add_contacts(encoder, pins, "C or GND", pulled_up=self.external_pullup)

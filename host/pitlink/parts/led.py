@@ -7,6 +7,14 @@ from pydantic import Field, model_validator
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Chip, Key, Output, OutputKind
+from pitlink.parts.circuit import (
+    LAMP_RESISTOR,
+    Circuit,
+    Component,
+    Rail,
+    Symbol,
+    Terminal,
+)
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Layout, Painter
 from pitlink.parts.pins import Pin, PinUse, Role
@@ -59,3 +67,16 @@ class Led(Output):
             memory[address] = round(self.level(state) * 255)
 
         return paint
+
+    def connect(self, circuit: Circuit) -> None:
+        socket = circuit.socket(self.pin)
+        if socket.is_fitted:
+            return
+        through = None if socket.limits_current else LAMP_RESISTOR
+        near, far = ("cathode", "anode") if self.invert else ("anode", "cathode")
+        terminals = [
+            Terminal(near, socket.lead, through=through),
+            Terminal(far, Rail.LOGIC if self.invert else socket.common),
+        ]
+        symbol = Symbol.REVERSED_LED if self.invert else Symbol.LED
+        circuit.add(Component(self.name, "LED", terminals, symbol))

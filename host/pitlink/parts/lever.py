@@ -16,9 +16,16 @@ from pitlink.parts.adc import (
     adc_of,
     resistance,
     resistor_remedy,
+    top_terminal,
     top_volts,
 )
 from pitlink.parts.base import Chip, Input, Key, Motion
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Rail,
+    Terminal,
+)
 from pitlink.parts.layout import Layout, Reader
 from pitlink.parts.pins import Pin, PinUse, Role
 
@@ -99,3 +106,8 @@ class Lever(Input):
         half = centre - low if raw[0] < centre else high - centre
         travel = min(1.0, max(0.0, 0.5 + (raw[0] - centre) / half / 2))
         return 1.0 - travel if self.invert else travel
+
+    def connect(self, circuit: Circuit) -> None:
+        ends = [Terminal("one end", Rail.GROUND), top_terminal("other end", self.series_ohms)]
+        what = f"{resistance(self.ohms)} linear potentiometer"
+        circuit.add(Component(self.name, what, [Terminal("wiper", circuit.lead(self.pin)), *ends]))

@@ -5,6 +5,14 @@ from collections.abc import Iterator, Mapping
 from pydantic import Field
 
 from pitlink.parts.base import Chip, Key, Part, Table
+from pitlink.parts.circuit import (
+    SIGNAL_DIODE,
+    Circuit,
+    Component,
+    Lead,
+    Socket,
+    Terminal,
+)
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
@@ -55,3 +63,20 @@ class Matrix(Expander):
             label=self.name,
             cost=self.read_cost(layout, _ROW_US * rows + _KEY_US * self.pin_count),
         )
+
+    def socket(self, number: int) -> Socket:
+        row, column = divmod(number, len(self.pins.columns))
+        leads = Lead(self.name, f"column {column}"), Lead(self.name, f"row {row}")
+        return Socket(*leads, diode=SIGNAL_DIODE if self.diodes else None)
+
+    def connect(self, circuit: Circuit) -> None:
+        terminals = [
+            Terminal(f"{line} {index}", circuit.lead(pin))
+            for line, pins in (("row", self.pins.rows), ("column", self.pins.columns))
+            for index, pin in enumerate(pins)
+        ]
+        what = f"key matrix, {len(self.pins.rows)} by {len(self.pins.columns)}"
+        notes = ["Each row and column is one wire. A bought keypad has its keys wired already."]
+        circuit.add(Component(self.name, what, terminals, notes=notes))
+        for pin in self.pins.columns if self.external_pullup else ():
+            circuit.pull_up(circuit.lead(pin))

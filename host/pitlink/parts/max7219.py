@@ -7,6 +7,15 @@ from pydantic import Field
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Part, Table
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Rail,
+    Socket,
+    Terminal,
+    powered,
+)
 from pitlink.parts.digits import DigitChip, Digits
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout, Painter
@@ -94,3 +103,24 @@ class Max7219(DigitChip, Expander):
                 memory[intensity] = round(self.lamp_brightness * 15)
 
         return paint
+
+    def _module_name(self, module: int) -> str:
+        return f"{self.name}, module {module}" if self.chain > 1 else self.name
+
+    def socket(self, number: int) -> Socket:
+        module, lamp = divmod(number, _LAMPS)
+        owner, (digit, segment) = self._module_name(module), divmod(lamp, 8)
+        anode = Lead(owner, f"SEG {[*'GFEDCBA', 'DP'][segment]}")
+        return Socket(anode, Lead(owner, f"DIG {digit}"), limits_current=True)
+
+    def connect(self, circuit: Circuit) -> None:
+        din, clk, cs = circuit.raised(self.pins.din, self.pins.clk, self.pins.cs)
+        for module in range(self.chain):
+            name, notes = self._module_name(module), self.fields_note(circuit, module)
+            if self.chain > 1:
+                place = f"left of module {module - 1}" if module else "furthest to the right"
+                notes.append(f"In one row of digits, it stands {place}.")
+            signals = Terminal("DIN", din), Terminal("CLK", clk), Terminal("CS or LOAD", cs)
+            terminals = [*signals, *powered(Rail.FIVE)]
+            circuit.add(Component(name, "MAX7219 module", terminals, notes=notes, milliamps=330))
+            din = Lead(name, "DOUT")

@@ -1,5 +1,6 @@
 """MCP23017: sixteen more pins on I2C. GPA0 to GPA7 are pins 0 to 7, and GPB0 to GPB7 8 to 15."""
 
+from pitlink.parts.circuit import Circuit, Component, Lead, Rail, Socket, Terminal
 from pitlink.parts.expander import Expander
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Layout
@@ -34,3 +35,20 @@ class Mcp23017(I2cChip, Expander):
             size=2 if outputs else 0,
             cost=self.read_cost(layout, self.transfer_us(layout, 4), self.transfer_us(layout, 3)),
         )
+
+    def socket(self, number: int) -> Socket:
+        port, bit = divmod(number, 8)
+        return Socket(Lead(self.name, f"GP{'AB'[port]}{bit}", (21, 1)[port] + bit))
+
+    def connect(self, circuit: Circuit) -> None:
+        sda, scl = self.bus_leads(circuit)
+        terminals = [
+            Terminal("SDA", sda, 13),
+            Terminal("SCL", scl, 12),
+            Terminal("VDD", Rail.LOGIC, 9),
+            Terminal("RESET", Rail.LOGIC, 18),
+            Terminal("VSS", Rail.GROUND, 10),
+            *self.address_terminals((15, 16, 17)),
+        ]
+        notes = [f"This gives it address {self.address:#04x}."]
+        circuit.add(Component(self.name, "MCP23017", terminals, notes=notes))

@@ -1,11 +1,20 @@
 """4067 and 4051: one of the board's pins, switched to each of sixteen or eight channels in turn."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from pydantic import Field
 
 from pitlink.parts.base import Chip, Key, Part, Table
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Rail,
+    Socket,
+    Terminal,
+    resistor,
+)
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
@@ -13,6 +22,14 @@ from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 _CONTACT_US = 170
 _ANALOG_US = 450
 _ANALOGS_A_SLICE = 4
+
+
+class _Legs(NamedTuple):
+    channels: tuple[int, ...]
+    select: tuple[int, ...]
+    signal: int
+    supply: int
+    grounded: Mapping[str, int]
 
 
 class MultiplexerPins(Table):
@@ -23,6 +40,7 @@ class MultiplexerPins(Table):
 class Multiplexer(Expander):
     roles = frozenset({Role.CONTACT, Role.ANALOG})
     select_lines: ClassVar[int]
+    legs: ClassVar[_Legs]
 
     pins: MultiplexerPins
     analog: bool = Field(False, description="It carries levers and ladders, rather than contacts.")
@@ -73,12 +91,34 @@ class Multiplexer(Expander):
                 else self.read_cost(layout, _CONTACT_US * (1 + len(group))),
             )
 
+    def socket(self, number: int) -> Socket:
+        return Socket(Lead(self.name, f"channel {number}", self.legs.channels[number]))
+
+    def connect(self, circuit: Circuit) -> None:
+        legs, signal = self.legs, circuit.lead(self.pins.signal)
+        terminals = [
+            *(
+                Terminal(f"S{index}", circuit.lead(pin), legs.select[index])
+                for index, pin in enumerate(self.pins.select)
+            ),
+            Terminal("SIG, COM or Z", signal, legs.signal),
+            Terminal("VCC", Rail.LOGIC, legs.supply),
+            *(Terminal(name, Rail.GROUND, leg) for name, leg in legs.grounded.items()),
+        ]
+        circuit.add(Component(self.name, f"74HC{self.kind}", terminals))
+        if self.external_pullup:
+            circuit.pull_up(signal, resistor("4.7 kΩ"))
+
 
 class Mux4067(Multiplexer):
     kind = "4067"
     select_lines = 4
+    legs = _Legs(
+        (*range(9, 1, -1), *range(23, 15, -1)), (10, 11, 14, 13), 1, 24, {"GND": 12, "E": 15}
+    )
 
 
 class Mux4051(Multiplexer):
     kind = "4051"
     select_lines = 3
+    legs = _Legs((13, 14, 15, 12, 1, 5, 2, 4), (11, 10, 9), 3, 16, {"GND": 8, "VEE": 7, "E": 6})

@@ -6,6 +6,11 @@ from typing import ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    powered,
+)
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.text import Text, TextChip
 
@@ -64,6 +69,12 @@ class Oled(TextChip):
             size=1 + sum(run.width * run.scale for run in runs),
             cost=Cost(write=200 + self.transfer_us(layout, _LONGEST_TRANSFER)),
         )
+
+    def connect(self, circuit: Circuit) -> None:
+        what = f"{self.kind.upper()} OLED, 128 by {self.height}"
+        mark = f"0x{self.address << 1:02X}"
+        notes = [f"Its address is {self.address:#04x}, which its address resistor may call {mark}."]
+        circuit.add(Component(self.name, what, [*self.signals(circuit), *powered()], notes=notes))
 
 
 class Ssd1306(Oled):

@@ -5,6 +5,15 @@ from typing import ClassVar
 from pydantic import Field
 
 from pitlink.parts.base import Part
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Rail,
+    Socket,
+    Terminal,
+    powered,
+)
 from pitlink.parts.expander import Expander
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Layout
@@ -49,6 +58,22 @@ class Pcf8574(Pcf857x):
 
     khz: int = Field(100, ge=10, le=400, description="Its clock. Only a PCA8574 takes over 100.")
 
+    def socket(self, number: int) -> Socket:
+        return Socket(Lead(self.name, f"P{number}", number + (4 if number < 4 else 5)))
+
+    def connect(self, circuit: Circuit) -> None:
+        sda, scl = self.bus_leads(circuit)
+        terminals = [
+            Terminal("SDA", sda, 15),
+            Terminal("SCL", scl, 14),
+            Terminal("VDD", Rail.LOGIC, 16),
+            Terminal("VSS", Rail.GROUND, 8),
+            *self.address_terminals((1, 2, 3)),
+        ]
+        what = "PCF8574A" if self.address >= 0x38 else "PCF8574"
+        notes = [f"This gives it address {self.address:#04x}."]
+        circuit.add(Component(self.name, what, terminals, notes=notes))
+
 
 class Pcf8575(Pcf857x):
     kind = "pcf8575"
@@ -56,3 +81,11 @@ class Pcf8575(Pcf857x):
     ports = 2
 
     khz: int = Field(400, ge=10, le=400, description="The fastest clock that its bus may run at.")
+
+    def socket(self, number: int) -> Socket:
+        return Socket(Lead(self.name, f"P{number // 8}{number % 8}"))
+
+    def connect(self, circuit: Circuit) -> None:
+        terminals = [*self.signals(circuit), *powered(), *self.address_terminals()]
+        notes = [f"This gives it address {self.address:#04x}."]
+        circuit.add(Component(self.name, "PCF8575 module", terminals, notes=notes))

@@ -16,9 +16,20 @@ from pitlink.parts.adc import (
     adc_of,
     resistance,
     resistor_remedy,
+    top_terminal,
     top_volts,
 )
 from pitlink.parts.base import Chip, Key, Motion
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Passive,
+    Rail,
+    Symbol,
+    Terminal,
+    resistor,
+)
 from pitlink.parts.layout import Layout, Reader
 from pitlink.parts.pins import Pin, PinUse, Role
 from pitlink.parts.switch import Contacts
@@ -213,6 +224,34 @@ class Selector(Contacts):
         for bit in reversed(closed):
             position = position << 1 | (bit ^ position & 1 if self.code == "gray" else bit)
         return position if position < self.position_count else None
+
+    def connect(self, circuit: Circuit) -> None:
+        switch = Component(self.name, f"{self.position_count}-position switch", [])
+        places = [f"position {place}" for place in range(self.position_count)]
+        if self.pin:
+            self._connect_ladder(circuit, switch, places, circuit.lead(self.pin))
+            return
+        if self.code:
+            switch.what += f", in {self.code} code"
+            places = [f"terminal {1 << bit}" for bit in range(len(self.pins))]
+        elif self._open is not None:
+            switch.notes.append(f"No wire goes to {places.pop(self._open)}.")
+        pins = dict(zip(places, self.pins, strict=True))
+        circuit.add_contacts(switch, pins, "common", pulled_up=self.external_pullup)
+
+    def _connect_ladder(
+        self, circuit: Circuit, switch: Component, places: list[str], pin: Lead
+    ) -> None:
+        ends = Terminal(places[0], Rail.GROUND), top_terminal(places[-1], self.series_ohms)
+        switch.terminals += [Terminal("common", pin), *ends]
+        if self.levels:
+            switch.notes.append("If you change a resistor, measure its levels again.")
+        circuit.add(switch)
+        circuit.bridge(pin, Passive(Symbol.CAPACITOR, "100 nF"), Rail.GROUND, f"for {self.name}")
+        is_given = not self.levels or "ohms" in self.model_fields_set
+        rung = resistor(resistance(self.ohms) if is_given else "chosen")
+        for low, high in pairwise(Lead(self.name, place) for place in places):
+            circuit.bridge(low, rung, high, "ladder")
 
 
 def _even_rung(levels: Sequence[int], raw: Sequence[int]) -> int | None:

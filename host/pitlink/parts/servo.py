@@ -6,6 +6,12 @@ from pydantic import Field
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Chip, Key
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Rail,
+    Terminal,
+)
 from pitlink.parts.gauge import Gauge
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinUse, Role
@@ -53,3 +59,11 @@ class Servo(Gauge):
             memory[address : address + 2] = self.position(state).to_bytes(2)
 
         layout.painters[self.name] = paint
+
+    def connect(self, circuit: Circuit) -> None:
+        terminals = [
+            Terminal("signal (orange)", circuit.lead(self.pin)),
+            Terminal("+ (red)", Rail.FIVE),
+            Terminal("- (brown)", Rail.GROUND),
+        ]
+        circuit.add(Component(self.name, "servo", terminals, milliamps=500, is_motor=True))

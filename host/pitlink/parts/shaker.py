@@ -7,6 +7,16 @@ from pydantic import Field
 from pitlink.contract.board import OutputState
 from pitlink.contract.values import interpolate
 from pitlink.parts.base import Chip, Key
+from pitlink.parts.circuit import (
+    PULL,
+    Circuit,
+    Component,
+    Lead,
+    Passive,
+    Rail,
+    Symbol,
+    Terminal,
+)
 from pitlink.parts.gauge import Scaled
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinUse, Role
@@ -50,3 +60,17 @@ class Shaker(Scaled):
             memory[address] = round(self.power(state) * 255)
 
         layout.painters[self.name] = paint
+
+    def connect(self, circuit: Circuit) -> None:
+        gate, drain = circuit.lead(self.pin), Lead(f"{self.name}'s MOSFET", "drain")
+        terminals = [Terminal("gate", gate), Terminal("source", Rail.GROUND)]
+        notes = ["It must be fully on with 3.3 V at its gate."]
+        circuit.add(Component(drain.owner, "N-channel MOSFET", terminals, notes=notes))
+        circuit.bridge(gate, PULL, Rail.GROUND, "pull-down")
+        terminals = [Terminal("-", drain), Terminal("+", Rail.FIVE)]
+        notes = ["A large motor takes more current than is allowed for here."]
+        motor = Component(
+            self.name, "vibration motor", terminals, notes=notes, milliamps=500, is_motor=True
+        )
+        circuit.add(motor)
+        circuit.bridge(drain, Passive(Symbol.DIODE, "1N5819"), Rail.FIVE, "across the motor")

@@ -6,9 +6,20 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from pitlink.parts.base import Table
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Net,
+    Rail,
+    Socket,
+    Terminal,
+)
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout
-from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.pins import Pin, PinRef, PinUse, Role
+
+_HC165_INPUTS = (11, 12, 13, 14, 3, 4, 5, 6)
 
 
 class Chain(Expander):
@@ -17,6 +28,9 @@ class Chain(Expander):
     @property
     def pin_count(self) -> int:
         return 8 * self.chain
+
+    def chip_name(self, index: int) -> str:
+        return f"{self.name}, chip {index}" if self.chain > 1 else self.name
 
 
 class Hc165Pins(Table):
@@ -49,6 +63,33 @@ class Hc165(Chain):
             cost=self.read_cost(layout, 120 + 50 * self.chain),
         )
 
+    def socket(self, number: int) -> Socket:
+        index, bit = divmod(number, 8)
+        lead = Lead(self.chip_name(index), f"{'ABCDEFGH'[bit]} or D{bit}", _HC165_INPUTS[bit])
+        return Socket(lead, floats=True)
+
+    def connect(self, circuit: Circuit) -> None:
+        data = circuit.lead(self.pins.data)
+        for index in range(self.chain):
+            name, numbers = self.chip_name(index), range(8 * index, 8 * index + 8)
+            spares = [
+                self.socket(it).lead for it in numbers if PinRef(it, self.name) not in circuit.used
+            ]
+            terminals = [
+                Terminal("QH or Q7", data, 9),
+                Terminal("CLK or CP", circuit.lead(self.pins.clk), 2),
+                Terminal("SH/LD or PL", circuit.lead(self.pins.load), 1),
+                Terminal("VCC", Rail.LOGIC, 16),
+                *(Terminal(spare.name, Rail.LOGIC, spare.leg) for spare in spares),
+                Terminal("GND", Rail.GROUND, 8),
+                Terminal("CLK INH or CE", Rail.GROUND, 15),
+            ]
+            data = Lead(name, "SER or DS", 10)
+            if index == self.chain - 1:
+                end = Rail.GROUND if self.ser_grounded else Rail.LOGIC
+                terminals.append(Terminal(data.name, end, data.leg))
+            circuit.add(Component(name, "74HC165", terminals))
+
 
 class Hc595Pins(Table):
     din: Pin = Field(description="SER of the nearest chip.")
@@ -78,3 +119,25 @@ class Hc595(Chain):
             size=self.chain,
             cost=Cost(write=100 + 40 * self.chain),
         )
+
+    def socket(self, number: int) -> Socket:
+        index, bit = divmod(number, 8)
+        return Socket(Lead(self.chip_name(index), f"Q{'ABCDEFGH'[bit]} or Q{bit}", bit or 15))
+
+    def connect(self, circuit: Circuit) -> None:
+        data = circuit.lead(self.pins.din)
+        enable: Net = circuit.lead(self.pins.oe) if self.pins.oe else Rail.GROUND
+        for index in range(self.chain):
+            terminals = [
+                Terminal("SER or DS", data, 14),
+                Terminal("SRCLK or SHCP", circuit.lead(self.pins.clk), 11),
+                Terminal("RCLK or STCP", circuit.lead(self.pins.latch), 12),
+                Terminal("OE", enable, 13),
+                Terminal("VCC", Rail.LOGIC, 16),
+                Terminal("SRCLR or MR", Rail.LOGIC, 10),
+                Terminal("GND", Rail.GROUND, 8),
+            ]
+            circuit.add(Component(self.chip_name(index), "74HC595", terminals))
+            data = Lead(self.chip_name(index), "QH' or Q7S", 9)
+        if isinstance(enable, Lead):
+            circuit.pull_up(enable)

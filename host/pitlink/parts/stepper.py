@@ -8,6 +8,15 @@ from pydantic import Field
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Chip, Key
+from pitlink.parts.circuit import (
+    PULL,
+    SIGNAL_DIODE,
+    Circuit,
+    Component,
+    Rail,
+    Symbol,
+    Terminal,
+)
 from pitlink.parts.gauge import Gauge
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinUse, Role
@@ -15,6 +24,12 @@ from pitlink.parts.pins import Pin, PinUse, Role
 _X27_DEGREES = 315
 _MOST_STEPS = 1_000_000
 _SEARCH_UNIT = 32
+_CLAMP_FROM_GROUND = SIGNAL_DIODE._replace(symbol=Symbol.REVERSED_DIODE)
+_A4988_SUPPLY = (
+    Terminal("VMOT", Rail.MOTOR),
+    *(Terminal(name, Rail.LOGIC) for name in ("VDD", "RESET", "SLEEP")),
+    *(Terminal(name, Rail.GROUND) for name in ("ENABLE", "both GNDs")),
+)
 
 
 class _Motor(NamedTuple):
@@ -153,3 +168,33 @@ class Stepper(Gauge):
         if self.can_home:
             address = layout.devices[self.device_index(layout)].address
             memory[address] = memory[address] % 255 + 1
+
+    def connect(self, circuit: Circuit) -> None:
+        is_buffered = self.motor == "x27"
+        leads = circuit.raised(*self.pins) if is_buffered else list(map(circuit.lead, self.pins))
+        terminals = list(map(Terminal, _MOTORS[self.motor].pins, leads))
+        motor = Component(self.name, "", terminals, is_motor=True)
+        circuit.add(motor)
+        if is_buffered:
+            motor.what, motor.milliamps = "X27 stepper", 40
+            motor.notes.append("One coil lies between contacts 1 and 2, and one between 3 and 4.")
+            for lead in leads:
+                circuit.bridge(lead, SIGNAL_DIODE, Rail.FIVE, "clamp")
+                circuit.bridge(lead, _CLAMP_FROM_GROUND, Rail.GROUND, "clamp")
+        elif self.motor == "28byj-48":
+            motor.what, motor.milliamps = "28BYJ-48 with a ULN2003 board", 200
+            motor.terminals += [Terminal("+", Rail.FIVE), Terminal("-", Rail.GROUND)]
+            motor.notes.append("Plug the motor into the board's socket.")
+        else:
+            motor.what = "stepper with a driver, such as an A4988"
+            motor.terminals += _A4988_SUPPLY
+            motor.notes.append(
+                "One coil goes to 1A and 1B, and the other to 2A and 2B. Fit 100 µF from VMOT to "
+                "GND. Another driver may name its pins differently."
+            )
+            circuit.bridge(leads[0], PULL, Rail.GROUND, "pull-down")
+        if self.sensor:
+            notes = ["A plain switch needs no VCC."]
+            supply = [Terminal("VCC", Rail.LOGIC)]
+            sensor = Component(f"{self.name}'s sensor", "home sensor", supply, notes=notes)
+            circuit.add_contacts(sensor, {"OUT": self.sensor}, "GND", pulled_up=False)

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from pitlink.parts.base import Input, Motion
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Symbol,
+)
 from pitlink.parts.layout import Layout, Reader
 from pitlink.parts.pins import Pin, PinUse, Role
 
@@ -26,6 +31,12 @@ class OneContact(Contacts):
         layout.readers[self.name] = Reader(
             (layout.contact(self.pin),), lambda closed: bool(closed[0]) != self.invert
         )
+
+    def connect(self, circuit: Circuit) -> None:
+        symbol = Symbol.BUTTON if self.motion is Motion.MOMENTARY else Symbol.SWITCH
+        notes = ["open while on"] if self.invert else []
+        contact = Component(self.name, self.kind, [], symbol, notes)
+        circuit.add_contacts(contact, {"": self.pin}, "", pulled_up=self.external_pullup)
 
 
 class Switch(OneContact):

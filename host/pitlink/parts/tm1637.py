@@ -6,6 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from pitlink.parts.base import Chip, Key, Table
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    powered,
+)
 from pitlink.parts.digits import DigitChip
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinUse, Role
@@ -55,3 +60,8 @@ class Tm1637(DigitChip):
 
     def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = round(brightness * 7)
+
+    def connect(self, circuit: Circuit) -> None:
+        terminals, notes = [*self.signals(circuit), *powered()], self.fields_note(circuit)
+        what = f"TM1637 module, {self.digits} digits"
+        circuit.add(Component(self.name, what, terminals, notes=notes))

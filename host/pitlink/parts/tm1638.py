@@ -7,6 +7,13 @@ from pydantic import Field
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Part, Table
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Lead,
+    Socket,
+    powered,
+)
 from pitlink.parts.digits import DigitChip
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Cost, Layout, Painter
@@ -88,3 +95,17 @@ class Tm1638(DigitChip, Expander):
                 memory[address + _BRIGHTNESS] = round(self.lamp_brightness * 7)
 
         return paint
+
+    def socket(self, number: int) -> Socket:
+        name = f"S{number + 1}" if number < _KEYS else f"LED{number - _KEYS + 1}"
+        return Socket(Lead(self.name, name), is_fitted=True)
+
+    def connect(self, circuit: Circuit) -> None:
+        fitted = [
+            f"{circuit.lead(use.pin).name} is {control.name}."
+            for control in circuit.controls
+            for use in control.pin_uses()
+            if use.pin.chip == self.name
+        ]
+        terminals, notes = [*self.signals(circuit), *powered()], self.fields_note(circuit) + fitted
+        circuit.add(Component(self.name, "TM1638 LED&KEY module", terminals, notes=notes))

@@ -7,6 +7,14 @@ from pydantic import Field
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Chip, Key, Output, OutputKind
+from pitlink.parts.circuit import (
+    Circuit,
+    Component,
+    Rail,
+    Terminal,
+    powered,
+    resistor,
+)
 from pitlink.parts.colors import Color
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.led import lamp_level
@@ -38,6 +46,15 @@ class Ws2812(Chip):
             size=3 * self.length,
             cost=Cost(write=_PIXEL_US * self.length),
         )
+
+    def connect(self, circuit: Circuit) -> None:
+        (data,) = circuit.raised(self.pin)
+        terminals = [Terminal("DIN", data, through=resistor("330 Ω")), *powered(Rail.FIVE)]
+        pixels = [it for it in circuit.controls if isinstance(it, Pixel) and it.chip == self.name]
+        starts = [f"{it.index} {it.name}" for it in sorted(pixels, key=lambda it: it.index)]
+        notes = [f"From DIN, counting from 0: {', '.join(starts)}."] if starts else []
+        what = f"WS2812 strip of {self.length}"
+        circuit.add(Component(self.name, what, terminals, notes=notes, milliamps=self.max_ma))
 
 
 class Pixel(Output):
