@@ -43,7 +43,7 @@ def agrees(one: Value, other: Value, tolerance: float = 0.0) -> bool:
 def interpolate(points: Sequence[tuple[float, float]], x: float) -> float:
     """Flat beyond both ends."""
     after = bisect.bisect_right(points, x, key=_X)
-    if after in (0, len(points)):
+    if not 0 < after < len(points):
         return points[max(0, after - 1)][1]
     (x0, y0), (x1, y1) = points[after - 1], points[after]
     return y0 + (y1 - y0) * (x - x0) / (x1 - x0)

@@ -86,8 +86,9 @@ class BoardProxy:
                 self._states[name] = state
                 painters[name](self._memory, state)
         # A board's presses are ignored until its snapshot, so it must not seem live before then.
-        if self._joined:
-            self.command(lambda it: it.show(self._memory))
+        if self._joined and self.endpoint and self.endpoint.connected:
+            self.endpoint.connection.show(self._memory)
+            self.endpoint.flush()
 
     def replace(self, board: Board) -> None:
         """Take a new version of the file, disturbing the board no more than that needs."""

@@ -1,7 +1,9 @@
 """A field of digits on a display chip."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from operator import call
 
 from pydantic import Field
 
@@ -12,6 +14,8 @@ from pitlink.parts.circuit import (
 )
 from pitlink.parts.layout import Layout
 from pitlink.parts.segments import fit
+
+_Writes = tuple[tuple[int, int], ...]
 
 
 def lit_text(state: OutputState, own_brightness: float) -> tuple[str | None, float]:
@@ -31,17 +35,17 @@ class DigitChip(Chip):
         return self.digit_count
 
     @abstractmethod
-    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+    def put(self, memory: dict[int, int], digit: int, character: str, mark: str) -> None:
         """Write a digit, counted from the right of a module that is wired in the usual order, and
-        the point or colon after it."""
+        the point or colon after it. `memory` starts empty, and takes bytes by their address."""
 
-    def put_colon(self, memory: memoryview, place: int, mark: str) -> str:
+    def put_colon(self, memory: dict[int, int], place: int, mark: str) -> str:
         """For a colon that belongs to no digit, and so stays where it is however the digits are
         wired. `place` counts from the right. Returns the mark that is left for the digit."""
         return mark
 
     @abstractmethod
-    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+    def dim(self, memory: dict[int, int], digits: range, brightness: float) -> None:
         """Set the brightness of the modules that have these digits."""
 
     def cells(self, text: str | None, width: int) -> list[tuple[str, str]]:
@@ -96,15 +100,32 @@ class Digits(Output):
         chip = layout.chips[self.chip]
         assert isinstance(chip, DigitChip)
         address = layout.addresses[self.chip]
-        places, digits = range(self.offset, self.offset + self.width), self.wired_digits(chip)
+        places = range(self.offset, self.offset + self.width)
 
-        def paint(memory: bytearray, state: OutputState) -> None:
-            text, brightness = lit_text(state, self.brightness)
-            own = memoryview(memory)[address:]
-            cells = reversed(chip.cells(text, self.width))
-            for place, digit, (character, mark) in zip(places, digits, cells, strict=True):
-                chip.put(own, digit, character, chip.put_colon(own, place, mark))
+        # What each character writes in each place is worked out once, since numbers change often.
+        def writes_in(place: int, digit: int) -> Callable[[tuple[str, str]], _Writes]:
+            @lru_cache
+            def writes(cell: tuple[str, str]) -> _Writes:
+                own: dict[int, int] = {}
+                chip.put(own, digit, cell[0], chip.put_colon(own, place, cell[1]))
+                return tuple((address + at, byte) for at, byte in own.items())
+
+            return writes
+
+        @lru_cache
+        def dimming(brightness: float) -> _Writes:
+            own: dict[int, int] = {}
             if brightness:
                 chip.dim(own, places, brightness)
+            return tuple((address + at, byte) for at, byte in own.items())
+
+        from_the_left = [*map(writes_in, places, self.wired_digits(chip))][::-1]
+        cells, width, own_brightness = chip.cells, self.width, self.brightness
+
+        def paint(memory: bytearray, state: OutputState) -> None:
+            text, brightness = lit_text(state, own_brightness)
+            for writes in *map(call, from_the_left, cells(text, width)), dimming(brightness):
+                for at, byte in writes:
+                    memory[at] = byte
 
         layout.painters[self.name] = paint

@@ -37,7 +37,7 @@ class Scaled(Output):
 
     def reading(self, state: OutputState) -> float | None:
         value = state.value
-        return value if isinstance(value, int | float) and math.isfinite(value) else None
+        return value if isinstance(value, (float, int)) and math.isfinite(value) else None
 
 
 class Gauge(Scaled):
@@ -83,7 +83,8 @@ class Gauge(Scaled):
         return [(reading, position) for reading, position in pairs]
 
     def on_dial(self, reading: float) -> float:
-        return min(self.range[1], max(self.range[0], reading))
+        low, high = self.range
+        return low if reading < low else high if reading > high else reading
 
     def angle(self, reading: float) -> float:
         """Degrees clockwise from the lowest reading, for drawing the dial."""
@@ -92,15 +93,15 @@ class Gauge(Scaled):
 
     def position(self, state: OutputState) -> int:
         value = self.reading(state)
-        if value is None or not isinstance(state, Raw):
-            parked = self.range[0] if self.park is None else self.park
-            reading = self.on_dial(parked if value is None else value)
-            value = interpolate(self.points, reading) + self.trim
-        return self.reachable(round(value))
+        if value is None:
+            value = self.range[0] if self.park is None else self.park
+        elif isinstance(state, Raw):
+            return self.reachable(round(value))
+        return self.reachable(round(interpolate(self.points, self.on_dial(value)) + self.trim))
 
     def reachable(self, position: int) -> int:
         low, high = self.limits
-        return min(high, max(low, position))
+        return low if position < low else high if position > high else position
 
     def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
         if wrong_range := list(super().faults(chips)):

@@ -40,20 +40,20 @@ class Ht16k33(I2cChip, DigitChip):
     def _has_colon(self) -> bool:
         return (self.segments, self.digits) == (7, 4)
 
-    def put_colon(self, memory: memoryview, place: int, mark: str) -> str:
+    def put_colon(self, memory: dict[int, int], place: int, mark: str) -> str:
         if not (self._has_colon and place == self.digits // 2):
             return mark
         memory[2 * _COLON_COMMON] = _COLON * (mark == ":")
         return mark.strip(":")
 
-    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+    def put(self, memory: dict[int, int], digit: int, character: str, mark: str) -> None:
         common = self.digits - 1 - digit
         if self._has_colon:
             common += common >= _COLON_COMMON
         shape = seven_segments if self.segments == 7 else fourteen_segments
-        memory[2 * common : 2 * common + 2] = shape(character, mark).to_bytes(2, "little")
+        memory[2 * common + 1], memory[2 * common] = divmod(shape(character, mark), 256)
 
-    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+    def dim(self, memory: dict[int, int], digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = round(brightness * 15)
 
     def connect(self, circuit: Circuit) -> None:

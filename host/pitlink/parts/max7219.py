@@ -75,11 +75,11 @@ class Max7219(DigitChip, Expander):
             cost=Cost(write=150 + 80 * self.chain),
         )
 
-    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+    def put(self, memory: dict[int, int], digit: int, character: str, mark: str) -> None:
         # Each module that comes before has one byte more than it has digits.
         memory[digit + digit // _DIGITS] = _REGISTER[seven_segments(character, mark)]
 
-    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+    def dim(self, memory: dict[int, int], digits: range, brightness: float) -> None:
         for module in range(digits[0] // _DIGITS, digits[-1] // _DIGITS + 1):
             memory[module * _MODULE_BYTES + _DIGITS] = _SET_BY_DIGITS | round(brightness * 15)
 

@@ -21,6 +21,7 @@ _PLACEHOLDER = 0b1001001  # three bars, which no character uses
 
 # A point or colon rides on the cell before it.
 _CELL = re.compile(r"([^.:]|(?=[.:]))([.:]?)", re.S)
+_BARE_MARKS = frozenset((("", "."), ("", ":")))
 
 NO_DATA_MARK = "-"
 OVERFLOW_MARK = "E"
@@ -31,7 +32,9 @@ def fit(text: str | None, width: int) -> list[tuple[str, str]]:
     digits of a number would pass for the number."""
     if text is None:
         return [(NO_DATA_MARK, "")] * width
-    cells = [(character or " ", point) for character, point in _CELL.findall(text)]
+    cells = _CELL.findall(text)
+    if not _BARE_MARKS.isdisjoint(cells):
+        cells = [(character or " ", point) for character, point in cells]
     if len(cells) > width:
         return [(OVERFLOW_MARK, "")] * width
     return [(" ", "")] * (width - len(cells)) + cells

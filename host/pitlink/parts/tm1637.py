@@ -55,10 +55,10 @@ class Tm1637(DigitChip):
             text = text.replace(".", "_")  # or 1.5 would pass for 15
         return super().cells(text, width)
 
-    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+    def put(self, memory: dict[int, int], digit: int, character: str, mark: str) -> None:
         memory[_GRIDS[self.digits][digit]] = seven_segments(character, mark)
 
-    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+    def dim(self, memory: dict[int, int], digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = round(brightness * 7)
 
     def connect(self, circuit: Circuit) -> None:

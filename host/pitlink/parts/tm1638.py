@@ -80,10 +80,10 @@ class Tm1638(DigitChip, Expander):
             ),
         )
 
-    def put(self, memory: memoryview, digit: int, character: str, mark: str) -> None:
+    def put(self, memory: dict[int, int], digit: int, character: str, mark: str) -> None:
         memory[2 * (_DIGITS - 1 - digit)] = seven_segments(character, mark)
 
-    def dim(self, memory: memoryview, digits: range, brightness: float) -> None:
+    def dim(self, memory: dict[int, int], digits: range, brightness: float) -> None:
         memory[_BRIGHTNESS] = _SET_BY_DIGITS | round(brightness * 7)
 
     def lamp_painter(self, address: int, lamp: Led) -> Painter:

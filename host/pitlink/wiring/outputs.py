@@ -15,15 +15,13 @@ from pitlink.parts.digits import Digits
 from pitlink.parts.text import Text
 
 _BLINK_HALF_PERIOD = 0.3
+# A member of an enumeration is slow to look up.
+_NUMBER, _LEVEL = OutputKind.NUMBER, OutputKind.LEVEL
 _DARK = {
     OutputKind.LEVEL: OutputState(0.0),
     OutputKind.TEXT: OutputState(""),
     OutputKind.NUMBER: NO_DATA,
 }
-
-
-def _holds(condition: Expression | None, values: Lookup) -> bool:
-    return condition is not None and truth(condition(values))
 
 
 def _share(formula: Expression | None, values: Lookup, default: float) -> float:
@@ -48,6 +46,7 @@ class WiredOutput:
         self, board: str, control: Output, choices: tuple[OutputBinding, ...], lights: Lighting
     ) -> None:
         self.board, self.control, self._choices, self._lights = board, control, choices, lights
+        self.name, self._kind = control.name, control.shows
         self.blinks = False
         self.shown: OutputState | None = None
 
@@ -56,11 +55,11 @@ class WiredOutput:
         return frozenset[str]().union(*(it.references for it in (*self._choices, *formulas) if it))
 
     def state(self, values: Lookup, blink_dark: bool) -> OutputState:
-        kind, lights = self.control.shows, self._lights
+        kind, lights = self._kind, self._lights
         self.blinks = False
-        if lights.power and not _holds(lights.power, values):
+        if lights.power and not truth(lights.power(values)):
             return _DARK[kind]
-        if _holds(lights.lamp_test, values):
+        if lights.lamp_test and truth(lights.lamp_test(values)):
             if kind is OutputKind.LEVEL:
                 return OutputState(1.0)
             if isinstance(self.control, Digits):
@@ -68,22 +67,23 @@ class WiredOutput:
             if isinstance(self.control, Text):
                 return OutputState("8" * self.control.width)
         for choice in self._choices:
-            if (condition := choice.when(values) if choice.when else True) is None:
-                return NO_DATA
-            if truth(condition):
-                self.blinks = _holds(choice.blink, values)
-                try:
-                    return _DARK[kind] if self.blinks and blink_dark else self._draw(choice, values)
-                except (ValueError, OverflowError):
+            if choice.when and not truth(condition := choice.when(values)):
+                if condition is None:
                     return NO_DATA
+                continue
+            self.blinks = choice.blink is not None and truth(choice.blink(values))
+            try:
+                return _DARK[kind] if self.blinks and blink_dark else self._draw(choice, values)
+            except (ValueError, OverflowError):
+                return NO_DATA
         return _DARK[kind] if self._choices else NO_DATA
 
     def _draw(self, choice: OutputBinding, values: Lookup) -> OutputState:
-        value = None if _holds(choice.dashes, values) else _value(choice, values)
-        if self.control.shows is OutputKind.NUMBER:
+        value = None if choice.dashes and truth(choice.dashes(values)) else _value(choice, values)
+        if self._kind is _NUMBER:
             return NO_DATA if value is None else OutputState(number(value))
-        dimming = _share(self._lights.dimmer, values, 1)
-        if self.control.shows is OutputKind.LEVEL:
+        dimming = _share(self._lights.dimmer, values, 1) if self._lights.dimmer else 1
+        if self._kind is _LEVEL:
             if value is None:
                 return NO_DATA
             level = _share(choice.brightness, values, 1) * dimming if number(value) > 0 else 0.0
@@ -126,11 +126,14 @@ class Outputs:
         stale = set(self._all) if live != self._live else stale
         self._beat, self._live = beat, live
         states: dict[str, dict[str, OutputState]] = defaultdict(dict)
+        blink_dark = beat % 2 == 1
+        self._blinking -= stale
         for output in stale:
-            state = output.state(values, blink_dark=beat % 2 == 1) if live else NO_DATA
-            (self._blinking.add if live and output.blinks else self._blinking.discard)(output)
+            state = output.state(values, blink_dark) if live else NO_DATA
+            if live and output.blinks:
+                self._blinking.add(output)
             if state != output.shown:
-                states[output.board][output.control.name] = output.shown = state
+                states[output.board][output.name] = output.shown = state
         return states
 
     def deadline(self) -> float | None:

@@ -228,20 +228,18 @@ class Connection:
         self._outputs.set_time(self._now)
         while len(self._costs) > link.in_flight:
             self._costs.popleft()
-        while (slot := link.slot()) is not None and (payload := self._next_payload()):
+        while self._outputs.may_have_more and (slot := link.slot()) is not None:
+            room = _WINDOW_BYTES - sum(self._costs) - _FRAME_OVERHEAD
+            payload = self._outputs.take(min(room, link.best_payload)) or self._outputs.take(room)
+            if not payload:
+                break
             slot[1 : 1 + len(payload)] = payload
             link.queue(len(payload))
             self._costs.append(wire_cost(payload) + _FRAME_OVERHEAD)
-        data = bytearray()
-        while length := link.emit(_ms(self._now)):
+        data, now_ms = b"", _ms(self._now)
+        while length := link.emit(now_ms):
             data += escape(link.frame, length)
-        return bytes(data)
-
-    def _next_payload(self) -> bytearray:
-        if not self._outputs.may_have_more:
-            return bytearray()
-        room = _WINDOW_BYTES - sum(self._costs) - _FRAME_OVERHEAD
-        return self._outputs.take(min(room, self._link.best_payload)) or self._outputs.take(room)
+        return data
 
     def _take(self, frame: bytearray) -> list[Event] | None:
         """Return None if this is not a frame of this connection."""
@@ -253,7 +251,7 @@ class Connection:
         if self._link.resends != resends:
             self._plan_repair()
         try:
-            events = self._inputs.feed(frame[1 : 1 + length], self._now)
+            events = self._inputs.feed(frame[1 : 1 + length], self._now) if length else []
         except ValueError as error:
             return self._lose(f"it sent {error}")
         for index, event in enumerate(events):

@@ -5,7 +5,7 @@ import math
 import re
 import struct
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.layout import Device, encode_config
@@ -34,10 +34,10 @@ def _record(skip: int, data: bytes, nudge: int) -> bytes:
     """A nudge of 1 or -1 replaces the data, since a needle mostly moves by one."""
     if skip >= (_NUDGE_REACH if nudge else 16):
         sixteens = min(64, skip // 16)
-        return bytes([records.SKIP | sixteens - 1]) + _record(skip - 16 * sixteens, data, nudge)
+        return (records.SKIP | sixteens - 1).to_bytes() + _record(skip - 16 * sixteens, data, nudge)
     if nudge:
-        return bytes([records.NUDGE + 2 * skip + (nudge > 0)])
-    return bytes([records.WRITE | skip << 3 | len(data) - 1]) + data
+        return (records.NUDGE + 2 * skip + (nudge > 0)).to_bytes()
+    return (records.WRITE | skip << 3 | len(data) - 1).to_bytes() + data
 
 
 class MemoryWriter:
@@ -58,7 +58,7 @@ class MemoryWriter:
     def want(self, wanted: bytes) -> None:
         self.wanted = wanted
         # A byte in doubt must go on differing, whatever is wanted of it now.
-        for run in _CHANGED.finditer(self._doubted):
+        for run in _CHANGED.finditer(self._doubted) if self._doubted else ():
             self.held[run.start() : run.end()] = wanted[run.start() : run.end()].translate(_FLIP)
 
     @property
@@ -66,35 +66,32 @@ class MemoryWriter:
         return self.held != self.wanted
 
     def fill(self, payload: bytearray, room: int) -> None:
+        held, wanted, doubted = self.held, self.wanted, self._doubted
         # Each frame goes on from where the last was full, so that no address is starved.
-        is_done_there = self.held[self._resume :] == self.wanted[self._resume :]
+        first, self._resume = self._resume, 0
+        if first and held[first:] == wanted[first:]:
+            first = 0
+        surely_fits = min(room // 2, MAX_PAYLOAD)
         address = 0
-        for start, end in self._pieces(0 if is_done_there else self._resume):
-            nudge = self._nudge(start) if end - start == 1 else 0
-            record = _record(start - address, self.wanted[start:end], nudge)
-            if not _append(payload, record, room):
-                self._resume = start & ~1
-                return
-            self.held[start:end] = self.wanted[start:end]
-            if self._doubted:
-                self._doubted[start:end] = bytes(end - start)
-            address = end
-        self._resume = 0
-
-    def _nudge(self, address: int) -> int:
-        step = self.wanted[address] - self.held[address]
-        is_known = not (self._doubted and self._doubted[address])
-        return step if self._nudges and is_known and abs(step) == 1 else 0
-
-    def _pieces(self, first: int) -> Iterator[tuple[int, int]]:
-        """Cut only at even addresses, so that the board never sees half of a 16-bit value."""
-        difference = int.from_bytes(self.held) ^ int.from_bytes(self.wanted)
-        for run in _CHANGED.finditer(difference.to_bytes(len(self.held)), first):
-            start = run.start()
-            while start < run.end():
-                end = run.end() if run.end() - start <= 8 else (start + 8) & ~1
-                yield start, end
-                start = end
+        difference = (int.from_bytes(held) ^ int.from_bytes(wanted)).to_bytes(len(held))
+        for run in _CHANGED.finditer(difference, first):
+            start, last = run.span()
+            while start < last:
+                # A cut is at an even address, so that the board never sees half of a 16-bit value.
+                end = last if last - start <= 8 else (start + 8) & ~1
+                data, nudge = wanted[start:end], 0
+                if end - start == 1 and self._nudges and not (doubted and doubted[start]):
+                    nudge = data[0] - held[start]
+                record = _record(start - address, data, nudge if -1 <= nudge <= 1 else 0)
+                if len(payload) + len(record) <= surely_fits:
+                    payload += record
+                elif not _append(payload, record, room):
+                    self._resume = start & ~1
+                    return
+                held[start:end] = data
+                if doubted:
+                    doubted[start:end] = bytes(end - start)
+                start = address = end
 
 
 def _append(payload: bytearray, record: bytes, room: int) -> bool:
@@ -185,7 +182,7 @@ class OutputEncoder:
     def take(self, room: int) -> bytearray:
         """The next payload, which costs at most `room` bytes on the wire. It may be empty."""
         payload = bytearray()
-        if _append(payload, self._time_ask, room):
+        if self._time_ask and _append(payload, self._time_ask, room):
             self._time_ask = b""
         while self._steps:
             step = self._steps[0]
@@ -201,7 +198,8 @@ class OutputEncoder:
             else:
                 return payload
         if self._memory:
-            self._add_lease(self._memory.wanted, payload, room)
+            if self._leased:
+                self._add_lease(self._memory.wanted, payload, room)
             if self._memory.differs:
                 self._memory.fill(payload, room)
         return payload

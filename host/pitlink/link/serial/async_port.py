@@ -1,4 +1,7 @@
-"""A serial port for the event loop. Windows cannot poll one, so threads do the waiting."""
+"""A serial port for the event loop. Windows cannot poll one, so threads do the waiting.
+
+Where the port has a descriptor that never blocks, the loop reads and writes that itself, since
+passing an acknowledgement between threads costs several times as much as handling it."""
 
 import asyncio
 import contextlib
@@ -41,10 +44,10 @@ class AsyncPort:
         self._ended: asyncio.Future[PortError] = self._loop.create_future()
         self._writes: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._room = threading.Semaphore(_MOST_CHUNKS_WAITING)
-        self._closing = False
+        self._closing = threading.Event()
         self._descriptor: int | None = None
-        """Writing to a POSIX port's descriptor never waits, so it needs no thread."""
-        self._descriptor_lock = threading.Lock()
+        """Only the event loop uses this, and it lets go before it sets `_closing`."""
+        self._allowed_at = 0.0
 
     async def serve(self) -> PortError:
         """Open the port and read it. Return why that ended."""
@@ -57,17 +60,24 @@ class AsyncPort:
             return
         if log.isEnabledFor(logging.DEBUG):
             self.log.debug("%s -> %s", self._port, data.hex(" "))
-        with self._descriptor_lock:
-            if self._descriptor is not None:
-                with contextlib.suppress(OSError):  # The reader notices a port that has gone.
-                    os.write(self._descriptor, data)
-            elif self._writes.qsize() < _MOST_WRITES_WAITING:
-                self._writes.put(data)
+        if self._descriptor is not None:
+            try:
+                os.write(self._descriptor, data)
+            except OSError:  # The reader notices a port that has gone.
+                return
+        elif self._writes.qsize() < _MOST_WRITES_WAITING:
+            self._writes.put(data)
 
     async def close(self) -> None:
         """Send what was written, and close the port."""
-        self._closing = True
+        self._let_go()
         await asyncio.wait([self._ended], timeout=_CLOSE_TIMEOUT)
+
+    def _let_go(self) -> None:
+        if self._descriptor is not None:
+            self._loop.remove_reader(self._descriptor)
+            self._descriptor = None
+        self._closing.set()
 
     def _run(self) -> None:
         try:
@@ -75,25 +85,54 @@ class AsyncPort:
         except PortError as error:
             self._post(self._ended.set_result, error)
             return
-        writer = threading.Thread(target=self._write_all, args=(port,), daemon=True)
-        writer.start()
-        self._descriptor = port.fd if type(port) is serial.Serial and os.name == "posix" else None
         try:
-            self._post(self._opened)
-            with contextlib.suppress(OSError):
-                self._read_all(port)
+            if type(port) is serial.Serial and os.name == "posix":
+                self._post(self._opened, port.fd)
+                self._closing.wait()
+            else:
+                self._use_threads(port)
         finally:
-            with self._descriptor_lock:
-                self._descriptor = None
-            self._writes.put(b"")
-            writer.join(_CLOSE_TIMEOUT)
             time.sleep(_LAST_BYTES_TIME)
             close_port(port)
             self._post(self._ended.set_result, PortError(PortFault.ABSENT, self._port))
 
+    def _pause_after(self, data: bytes) -> float:
+        now = time.monotonic()
+        self._allowed_at = max(self._allowed_at, now - _BURST_TIME) + len(data) / _BYTES_A_SECOND
+        return self._allowed_at - now
+
+    def _listen(self) -> None:
+        if self._descriptor is not None:
+            self._loop.add_reader(self._descriptor, self._read_descriptor, self._descriptor)
+
+    def _read_descriptor(self, descriptor: int) -> None:
+        try:
+            data = os.read(descriptor, _CHUNK)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:  # A port that is ready and has nothing has been unplugged.
+            self._let_go()
+            return
+        if (pause := self._pause_after(data)) > 0:
+            self._loop.remove_reader(descriptor)
+            self._loop.call_later(pause, self._listen)
+        self._deliver(data)
+
+    def _use_threads(self, port: serial.Serial) -> None:
+        writer = threading.Thread(target=self._write_all, args=(port,), daemon=True)
+        writer.start()
+        try:
+            self._post(self._opened, None)
+            with contextlib.suppress(OSError):
+                self._read_all(port)
+        finally:
+            self._writes.put(b"")
+            writer.join(_CLOSE_TIMEOUT)
+
     def _read_all(self, port: serial.Serial) -> None:
-        allowed_at = 0.0
-        while not self._closing:
+        while not self._closing.is_set():
             if not self._room.acquire(timeout=_READ_TIMEOUT):
                 continue
             data = port.read(1)
@@ -102,11 +141,9 @@ class AsyncPort:
             if not data:
                 self._room.release()
                 continue
-            self._post(self._deliver, data)
-            now = time.monotonic()
-            allowed_at = max(allowed_at, now - _BURST_TIME) + len(data) / _BYTES_A_SECOND
-            if allowed_at > now:
-                time.sleep(allowed_at - now)
+            self._post(self._take_chunk, data)
+            if (pause := self._pause_after(data)) > 0:
+                time.sleep(pause)
 
     def _write_all(self, port: serial.Serial) -> None:
         while data := self._writes.get():
@@ -116,22 +153,27 @@ class AsyncPort:
                 with contextlib.suppress(Exception):  # termios has its own error class.
                     port.reset_output_buffer()
             except OSError:
-                self._closing = True
+                self._closing.set()
 
     def _post(self, callback: Callable[..., None], *args: object) -> None:
         try:
             self._loop.call_soon_threadsafe(callback, *args)
         except RuntimeError:  # The loop has closed.
-            self._closing = True
+            self._closing.set()
 
-    def _opened(self) -> None:
-        if not self._closing:
+    def _opened(self, descriptor: int | None) -> None:
+        if not self._closing.is_set():
+            self._descriptor = descriptor
+            self._listen()
             self.log.info("%s is open", self._port)
             self._on_open()
 
-    def _deliver(self, data: bytes) -> None:
+    def _take_chunk(self, data: bytes) -> None:
         self._room.release()
+        self._deliver(data)
+
+    def _deliver(self, data: bytes) -> None:
         if log.isEnabledFor(logging.DEBUG):
             self.log.debug("%s <- %s", self._port, data.hex(" "))
-        if not self._closing:
+        if not self._closing.is_set():
             self._on_data(data)
