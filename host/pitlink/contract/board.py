@@ -69,9 +69,10 @@ class BoardTime:
 BoardEvent = BoardJoined | BoardLost | PositionsRead | Moved | Turned | BoardTime | Notice
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class OutputState:
-    """What an output should show."""
+    """What an output should show. It is never changed, but freezing it would make thousands a
+    second three times as dear to build."""
 
     value: float | str | None = None
     """A lamp's level from 0 to 1, a display's text or a needle's reading. None means no data."""

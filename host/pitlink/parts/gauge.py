@@ -19,7 +19,7 @@ Pair = Annotated[
 ]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Raw(OutputState):
     """Puts a needle at a pulse width or a step, whatever its dial and trim say."""
 

@@ -17,6 +17,8 @@ LEASE_FRAMES = 600
 """The script ends by itself this long after the bridge last spoke, so a crash leaves no load."""
 ROUNDS_TO_START = 10
 
+_EXACT_DIGITS = 13
+"""Nasal spells 25.5 as 25.49999999999999."""
 _SCRIPT = files(__package__).joinpath("packer.nas").read_text(encoding="utf-8")
 
 
@@ -63,17 +65,15 @@ class Packer:
             for entry in entries:
                 slot, _, digits = entry.partition("=")
                 path, is_bool = self._slots[int(slot)]
-                changed[path] = _as_sent(float(digits), is_bool)
+                # Each gets the type that a listener would have given it.
+                if not math.isfinite(number := float(digits)):
+                    changed[path] = None
+                elif is_bool:
+                    changed[path] = bool(number)
+                else:
+                    if len(digits) > _EXACT_DIGITS:
+                        number = float(f"{number:.13g}")
+                    changed[path] = int(number) if number.is_integer() else number
         except (ValueError, IndexError):
             self.broken = True
         return changed
-
-
-def _as_sent(number: float, is_bool: bool) -> Value | None:
-    """The number, with the type that a listener would have given it."""
-    if not math.isfinite(number):
-        return None
-    if is_bool:
-        return bool(number)
-    number = float(f"{number:.13g}")  # Nasal spells 25.5 as 25.49999999999999
-    return int(number) if number.is_integer() else number

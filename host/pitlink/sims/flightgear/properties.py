@@ -24,7 +24,7 @@ MISSES_TO_REPORT = 2
 
 
 class PropertyCache:
-    def __init__(self, send: Callable[[str], None], on_change: Callable[[str], None]) -> None:
+    def __init__(self, send: Callable[[str], None], on_change: Callable[[Set[str]], None]) -> None:
         self.values: dict[str, Value | None] = {}
         self.found: set[str] = set()
         self.misses: dict[str, int] = {}
@@ -77,7 +77,7 @@ class PropertyCache:
         for path in (self._asked & self._wanted) - self.found:
             self.misses[path] = self.misses.pop(path, 0) + 1
             if self.misses[path] == 1:
-                self._store(path, None)
+                self._store({path: None})
         self._asked = set()
         if self._packer and (self._packer.broken or self._packer.never_started):
             self._can_pack = self._packer.started
@@ -88,24 +88,23 @@ class PropertyCache:
     def receive(self, path: str, value: Value | None) -> None:
         if self._packer and path == self._packer.output:
             if value:
-                for packed, number in self._packer.unpack(str(value)).items():
-                    self._store(packed, number)
+                self._store(self._packer.unpack(str(value)))
             return
         if path not in self.found and path in self._wanted:
             self.found.add(path)
             self.misses.pop(path, None)
             self._unasked.discard(path)
             self._arranged = False
-        self._store(path, value)
+        self._store({path: value})
 
     def stop_packing(self) -> None:
         if self._packer:
             self._packer.stop()
         self._packer, self._arranged = None, False
 
-    def _store(self, path: str, value: Value | None) -> None:
-        self.values[path] = value
-        self._on_change(path)
+    def _store(self, changed: dict[str, Value | None]) -> None:
+        self.values |= changed
+        self._on_change(changed.keys())
 
     def _packed(self) -> Set[str]:
         return self._packer.paths if self._packer else frozenset()

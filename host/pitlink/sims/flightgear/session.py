@@ -48,7 +48,7 @@ class Session:
         self._readings: Set[str] = frozenset()
         self._targets: Set[Target] = frozenset()
         self._keys: Set[tuple[str, str]] = frozenset()
-        self._reported: Set[str] = frozenset()
+        self._reported: frozenset[str] = frozenset()
         self._certain: Set[str] = frozenset()
         self._unreported: set[str] = set()
         self._as_of = time.monotonic()
@@ -144,7 +144,7 @@ class Session:
             except ValueError as fault:
                 self._emit(Notice(refusal_text(target, fault)))
         certain = self._controls.readbacks
-        reported = self._readings | needed | certain
+        reported = frozenset(self._readings | needed | certain)
         known = (
             self._properties.found & self._properties.values.keys() | self._properties.misses.keys()
         )
@@ -152,16 +152,17 @@ class Session:
         self._reported, self._certain = reported, certain
         self._properties.want(reported, certain)
 
-    def _changed(self, path: str) -> None:
-        if path == flight.INITIALIZED and self._rounds_flown and not self._properties.values[path]:
+    def _changed(self, paths: Set[str]) -> None:
+        is_reset = flight.INITIALIZED in paths and not self._properties.values[flight.INITIALIZED]
+        if is_reset and self._rounds_flown:
             self._flight, self._rounds_flown, self._live = next(self._flights), 0, False
             self._queue.drop()
-        if path in flight.PHASE_PATHS:
+        if not flight.PHASE_PATHS.isdisjoint(paths):
             self._report_state()
-        if path in self._reported:
+        if reported := self._reported.intersection(paths):
             if not self._unreported:  # one event for all that arrives together
                 asyncio.get_running_loop().call_soon(self._report_readings)
-            self._unreported.add(path)
+            self._unreported |= reported
 
     def _report_readings(self) -> None:
         values = self._properties.values
