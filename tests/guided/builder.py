@@ -58,8 +58,8 @@ def converse(path, panel, job, respond):
 
         console = Console(write, is_terminal=True)
         # Every move is ended with Enter, so that no result depends on this machine's speed.
-        session = BoardSession(load_board(path, dialects()), [panel.port], console, 600, math.inf)
-        async with asyncio.timeout(90), tasks, session.connected():
+        session = BoardSession(load_board(path, dialects()), console, 600, math.inf)
+        async with asyncio.timeout(90), tasks, session.connected([panel.port]):
             return await job(session)
 
     try:

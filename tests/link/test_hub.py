@@ -16,9 +16,10 @@ from pitlink.contract.board import (
     PositionsRead,
     Turned,
 )
+from pitlink.link.endpoint import examine
 from pitlink.link.serial import known
 from pitlink.testing import VirtualBoard
-from tests.link.rig import Stranger, load, running, shows, trainer_with
+from tests.link.rig import Heard, Stranger, load, running, shows, trainer_with
 from tests.support import TRAINER
 from tools.waiting import until_async
 
@@ -105,16 +106,43 @@ async def test_a_reload_disturbs_a_board_no_more_than_it_must(board, tmp_path):
         await heard.wait(BoardJoined, 4)
 
 
-async def test_raw_values_injection_and_stats(board):
+async def test_injection_and_stats(board):
     async with running([load()], [board.port]) as (hub, heard):
         await heard.wait(BoardJoined)
         hub.inject("trainer", 13, 1)
         assert await heard.wait(Moved) == Moved("trainer", "battery", True)
         assert hub.pin_values("trainer")[13] == 1
-        hub.watch_raw("trainer", True)
-        await to_thread(board.set, "throttle", 0.5)
-        await until_async(lambda: 1500 < hub.raw_values("trainer").get(34, 0) < 2600)
         assert (await hub.stats("trainer", timeout=30)).longest_pass_us > 0
+
+
+async def test_moves_of_a_borrowed_board_return_as_positions_and_its_outputs_are_kept(board):
+    async with running([load()], [board.port]) as (hub, heard):
+        await heard.wait(BoardJoined)
+        borrower_heard = Heard()
+        with hub.borrow(load(), borrower_heard.append):
+            await borrower_heard.wait(BoardJoined)
+            assert hub.health()["trainer"].state == "being set up"
+            hub.show("trainer", {"lamp": OutputState(1)})
+            await to_thread(board.set, "battery", True)
+            await borrower_heard.wait(Moved)
+            assert not board.read("lamp")
+        assert (await heard.wait(BoardJoined, 2)).positions["battery"] is True
+        assert len(heard.of(BoardLost)) == 1 and not heard.of(Moved)
+        await shows(board, "lamp", 1)
+
+
+async def test_a_stand_in_gives_way_to_a_real_board_and_a_released_port_is_opened_again(board):
+    async with running([load()], [board.port]) as (hub, heard):
+        hub.stand_ins.add(board.port)
+        await heard.wait(BoardJoined)
+        with await to_thread(VirtualBoard, TRAINER) as real:
+            hub.open_port(real.port)
+            assert (await heard.wait(BoardJoined, 2)).port == real.port
+            await asyncio.wait(hub.close_port(board.port, "it is put away"))
+            async with hub.released(real.port, "it is being flashed"):
+                assert heard.of(BoardLost)[-1].reason == "it is being flashed"
+                assert (await examine(real.port)).name == "trainer"
+            assert (await heard.wait(BoardJoined, 3)).port == real.port
 
 
 async def test_the_time_is_asked_only_of_a_board_that_has_joined(board):

@@ -1,6 +1,6 @@
 """`pitlink flash` and `forget`: make a board one of pitlink's, and forget it again."""
 
-import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,11 +36,8 @@ def flash(
     ] = 0,
 ) -> None:
     """Install the firmware and the board's name. Rewiring never needs this again."""
-    from pitlink.link.flashing.firmware import NeedsMicroPython
-    from pitlink.link.flashing.image import CompileError
+    from pitlink.guided.flashing import FLASH_ERRORS, NotErased, flash_board
     from pitlink.link.flashing.micropython_install import check_image
-    from pitlink.link.flashing.remote import FlashError
-    from pitlink.link.serial.errors import PortError
     from pitlink.log_format import printed_log
     from pitlink.platforms.blinka import BLINKA
 
@@ -55,15 +52,36 @@ def flash(
     try:
         if image:
             check_image(board.mcu, image)
-        port = port or _choose_port(board)
-        if not reinstall:
-            try:
-                return _copy_firmware(board, port)
-            except NeedsMicroPython as lack:
-                typer.echo(f"{lack}.")
-        _copy_firmware(board, _install_micropython(board, port, image, erase))
-    except (FlashError, PortError, CompileError) as error:
+        with closing(_TerminalReport(erase)) as report:
+            flash_board(board, port or _choose_port(board), report, image, reinstall)
+    except NotErased as error:
+        fail(f"{error}. To erase the board and install MicroPython, add --erase")
+    except FLASH_ERRORS as error:
         fail(str(error))
+
+
+class _TerminalReport:
+    def __init__(self, may_erase: bool) -> None:
+        from rich.progress import Progress
+
+        self._may_erase = may_erase
+        self._bar = Progress(transient=True)
+        self._task = self._bar.add_task("Copying", total=None)
+
+    def say(self, text: str) -> None:
+        self.close()
+        echo(text)
+
+    def progress(self, done: int, total: int) -> None:
+        self._bar.start()
+        self._bar.update(self._task, completed=done, total=total)
+
+    def agrees(self, question: str) -> bool:
+        return self._may_erase or _agreed(question)
+
+    def close(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
 
 
 def _agreed(question: str) -> bool:
@@ -75,53 +93,20 @@ def _agreed(question: str) -> bool:
 
 
 def _choose_port(board: "Board") -> str:
+    from pitlink.guided.flashing import likely_ports
     from pitlink.link.serial import known
 
     scan = known.scan()
     own = [port for port, name in scan.known.items() if name == board.name]
     if len(own) == 1:
         return own[0]
-    choices = {usb.device: str(usb) for usb in scan.left_alone}
-    choices |= {port: f"{port} (now `{name}`)" for port, name in scan.known.items()}
-    if not choices:
+    if not (choices := likely_ports(scan)):
         fail("no board is plugged in. Use a cable that carries data, or give a port with --port")
     if len(choices) == 1:
         [(port, label)] = choices.items()
         if _agreed(f"Flash {label} as `{board.name}`?"):
             return port
     fail(f"say with --port which board to flash. Likely: {', '.join(choices.values())}")
-
-
-def _copy_firmware(board: "Board", port: str) -> None:
-    from rich.progress import Progress
-
-    from pitlink.link.flashing import firmware as flashing
-
-    typer.echo(f"Flashing `{board.name}` on {port}")
-    with Progress(transient=True) as bar:
-        task = bar.add_task("Copying", total=None)
-        result = flashing.flash(
-            board,
-            port,
-            lambda done, total: bar.update(task, completed=done, total=total),
-            lambda text: bar.console.print(text, markup=False, highlight=False),
-        )
-    typer.echo(
-        f"Files written: {result.written}; already up to date: {result.unchanged}. "
-        f"Verified, and `{board.name}` is running."
-    )
-
-
-def _install_micropython(board: "Board", port: str, image: Path | None, consent: bool) -> str:
-    from pitlink.link.flashing import micropython_install as install
-
-    esptool = install.find_esptool()
-    source = image or install.official_url(board.mcu)
-    if not (consent or _agreed(f"Erase everything on that board and install {source}?")):
-        fail("nothing was erased. To erase the board and install MicroPython, add --erase")
-    with tempfile.TemporaryDirectory() as folder:
-        image = image or install.download(board.mcu, Path(folder))
-        return install.erase_and_install(esptool, board.mcu, port, image, typer.echo)
 
 
 def forget(

@@ -71,8 +71,8 @@ def _run_dialogue(
     async def connect_and_run(ports: list[str]) -> bool:
         console = Console(partial(typer.echo, nl=False), is_terminal=is_terminal)
         console.listen_to_stdin()
-        session = BoardSession(board, ports, console, pause, wait)
-        async with session.connected():
+        session = BoardSession(board, console, pause, wait)
+        async with session.connected(ports):
             return await dialogue(session)
 
     try:

@@ -1,23 +1,24 @@
-"""A dialogue's connection to one board, with no sim. It watches pins and sets outputs."""
+"""A dialogue's use of one board, apart from any sim. It watches pins and sets outputs."""
 
 import asyncio
 import contextlib
 import dataclasses
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from pitlink.config.editing.save import edit_board
+from pitlink.config.editing.save import Changes, edit_board
 from pitlink.config.faults import ConfigError
 from pitlink.config.load import load_board
 from pitlink.config.model import Board
 from pitlink.contract.board import BoardEvent, BoardLost, OutputState
 from pitlink.contract.notices import Notice, Severity
-from pitlink.guided.console import Console, StoppedError
+from pitlink.guided.console import Console, Prompt, StoppedError
 from pitlink.guided.moves import ANALOG_NOISE, Change, Move
 from pitlink.link.hub import Hub
 from pitlink.link.matching import psram_clash
 from pitlink.link.protocol import events
+from pitlink.link.proxy import BoardProxy
 from pitlink.parts.base import Chip, Control
 from pitlink.parts.lever import Lever
 from pitlink.parts.pins import PinRef, Role
@@ -33,9 +34,20 @@ _MOST_CHANGES = 5000
 _DRIFT = 500
 
 
+Save = Callable[[Board, Changes], Awaitable[object]]
+"""Writes changes to a board's file, or raises ConfigError."""
+
+
+async def _save_directly(board: Board, changes: Changes) -> None:
+    edit_board(board.path, changes, dialects())
+
+
 class BoardSession:
+    proxy: BoardProxy
+    _hub: Hub
+
     def __init__(
-        self, board: Board, ports: Sequence[str], console: Console, pause: float, wait: float
+        self, board: Board, console: Console, pause: float, wait: float, save: Save = _save_directly
     ) -> None:
         """A move has `wait` seconds to begin, and `pause` seconds of stillness end it."""
         self.board = board
@@ -44,7 +56,8 @@ class BoardSession:
         """Each chip that has failed to answer at any time."""
         self.psram_pins: frozenset[int] = frozenset()
         """The GPIOs that this board keeps for its PSRAM, which must not even be read."""
-        self._ports = ports
+        self._ports: Sequence[str] = ()
+        self._save = save
         self._pause, self._wait = pause, wait
         self._failure: str | None = None
         self._pins: dict[int, PinRef] = {}
@@ -52,35 +65,54 @@ class BoardSession:
         self._unsteady: set[PinRef] = set()
         self._move = Move({}, set())
         self._running = dataclasses.replace(board, chips={}, controls={})
-        self.hub = Hub([self._running], ports)
-        self.hub.taps.append(self._tap)
 
     @contextlib.asynccontextmanager
-    async def connected(self) -> AsyncIterator[None]:
-        """Connect to the board, with no pin in use at first."""
-        serving = asyncio.create_task(self.hub.run(self._hear))
-        try:
-            await self.use({}, ())
-            hello = self.hub.identity(self.board.name)
-            assert hello
-            if refusal := psram_clash(hello, self.board):
-                raise StoppedError(refusal)
-            self.psram_pins = hello.psram_pins
-            yield
-        finally:
+    async def connected(self, ports: Sequence[str]) -> AsyncIterator[None]:
+        """Connect to the board while no bridge runs."""
+        self._ports = ports
+        hub = Hub([self._running], ports)
+        serving = asyncio.create_task(hub.run(self._hear))
+
+        async def disconnect() -> None:
             serving.cancel()
             await asyncio.wait([serving])
+
+        async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback(disconnect)
+            await stack.enter_async_context(self.borrowed(hub))
+            # Closing the port first leaves the board running, so that its needles can park.
+            stack.push_async_callback(disconnect)
+            yield
+
+    @contextlib.asynccontextmanager
+    async def borrowed(self, hub: Hub) -> AsyncIterator[None]:
+        """Take the board from a hub that runs, with no pin in use at first."""
+        self._hub = hub
+        hub.taps.append(self._tap)
+        try:
+            with hub.borrow(self._running, self._hear) as self.proxy:
+                await self.use({}, ())
+                hello = self.proxy.endpoint and self.proxy.endpoint.hello
+                assert hello
+                if refusal := psram_clash(hello, self.board):
+                    raise StoppedError(refusal)
+                self.psram_pins = hello.psram_pins
+                yield
+        finally:
+            hub.taps.remove(self._tap)
 
     def _hear(self, event: BoardEvent) -> None:
         if isinstance(event, BoardLost):
             self._failure = f"`{event.board}` was lost: {event.reason}. Check its cable and power"
-        elif isinstance(event, Notice) and not self.hub.health()[self.board.name].live:
+        elif isinstance(event, Notice) and not self.proxy.health("").live:
             if event.severity is Severity.ERROR and any(it in event.ports for it in self._ports):
                 self._failure = event.text
-            elif not self.hub.health()[self.board.name].missing_chips:
+            elif not self.proxy.health("").missing_chips:
                 self.say(event.text)
 
-    def _tap(self, _: str, event: events.Event) -> None:
+    def _tap(self, board: str, event: events.Event) -> None:
+        if board != self.board.name:
+            return
         if isinstance(event, events.ChipMissing):
             self.missing.add(event.label)
         elif isinstance(event, events.PinValue) and len(self._move.changes) < _MOST_CHANGES:
@@ -99,7 +131,7 @@ class BoardSession:
         await self.sleep(seconds)
         for _ in range(_JOIN_SECONDS):
             with contextlib.suppress(TimeoutError):
-                await self.hub.stats(self.board.name, 1)
+                await self._hub.stats(self.board.name, 1)
                 return
             await self.sleep(0)
         raise StoppedError("the board has stopped answering. Plug it in again")
@@ -108,10 +140,11 @@ class BoardSession:
         by_name = {control.name: control for control in controls}
         self._running = dataclasses.replace(self.board, chips=chips, controls=by_name)
         self._pins = {}
-        self.hub.update([self._running])
+        self.proxy.replace(self._running)
         deadline = time.monotonic() + _JOIN_SECONDS
-        while not (health := self.hub.health()[self.board.name]).live:
+        while not self.proxy.controls:
             if time.monotonic() > deadline:
+                health = self.proxy.health(self._hub.health()[self.board.name].state)
                 remedy = "Give its port with --port, or try `pitlink doctor`"
                 raise StoppedError(f"`{self.board.name}` was not found ({health.state}). {remedy}")
             await self.sleep()
@@ -143,26 +176,26 @@ class BoardSession:
         return unsteady
 
     def values(self) -> dict[PinRef, int]:
-        values = self.hub.pin_values(self.board.name)
+        values = self.proxy.controls.values if self.proxy.controls else {}
         return {pin: values[number] for number, pin in self._pins.items() if number in values}
 
     def raw_value(self, pin: PinRef) -> int | None:
-        return self.hub.raw_values(self.board.name).get(self._running.layout.number(pin))
+        return self.proxy.raw_values.get(self._running.layout.number(pin))
 
     def show(self, name: str, state: OutputState) -> None:
-        self.hub.show(self.board.name, {name: state})
+        self.proxy.show({name: state})
 
     def say_cautions(self, name: str) -> None:
         """Say the advice that `check` has about a control, such as a resistor to add."""
         for _, text in self.board.controls[name].cautions(self.board.mcu, self.board.chips):
             self.say(f"`{name}`: {text}.")
 
-    def save(self, kind: str, name: str, keys: Mapping[str, Any]) -> bool:
+    async def save(self, kind: str, name: str, keys: Mapping[str, Any]) -> bool:
         """Write a control's keys to the board file, and say whether that worked."""
         path = self.board.path
         try:
-            edit_board(path, {(kind, name): keys}, dialects())
-            self.board = load_board(path, dialects())
+            await self._save(self.board, {(kind, name): keys})
+            self.board = await asyncio.to_thread(load_board, path, dialects())
         except ConfigError as error:
             self.say(f"Not saved, and {path} is as it was:\n{error}")
             return False
@@ -174,15 +207,14 @@ class BoardSession:
         return self._move
 
     async def follow(
-        self, request: str, seems_done: Callable[[Move], bool] = lambda _: False
+        self, request: str, seems_done: Callable[[Move], bool] = lambda _: False, hint: str = ""
     ) -> Move | None:
         """Ask for a move, and follow it to its end. Returns None if it is skipped.
 
         Piped answers may all have come already, so only a terminal's can end a move.
         """
         move = self._begin_move()
-        self.console.forget_typing()
-        self.say(request)
+        self.console.pose(Prompt(request, {"Done": "", "Skip": "s"}, f"{hint}."))
         anchors, seen = dict(move.start), 0
         least = _DRIFT if move.start.keys() - move.analog else ANALOG_NOISE
         deadline = time.monotonic() + self._wait
@@ -190,6 +222,7 @@ class BoardSession:
             await self.sleep()
             if self.console.is_terminal and not self.console.lines.empty():
                 if (await self.console.line()).lower() in ("s", "skip"):
+                    self.console.withdraw()
                     return None
                 break
             changes = move.steady_changes()
@@ -204,6 +237,7 @@ class BoardSession:
                 break  # A chattering wiper would never come to rest.
             if moved:
                 deadline = time.monotonic() + self._pause / (4 if seems_done(move) else 1)
+        self.console.withdraw()
         await self.catch_up(_FILTER_SECONDS if move.wiper() else 0)
         self._begin_move()
         return move

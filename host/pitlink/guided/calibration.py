@@ -10,6 +10,7 @@ from typing import Any
 from pitlink.config.editing.toml_edit import as_toml
 from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.guided.board_session import BoardSession
+from pitlink.guided.console import Prompt
 from pitlink.guided.part_pins import chips_behind
 from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.base import Control
@@ -56,7 +57,8 @@ async def _reading_at(session: BoardSession, pin: PinRef, request: str) -> int |
 
 async def _start_reading(session: BoardSession, pin: PinRef, request: str) -> int | None:
     with _live_raw(session, pin):
-        answer = await session.console.ask(f"{request}, then press Enter (s to skip).", "\n")
+        prompt = Prompt(request, {"Done": "", "Skip": "s"}, ", then press Enter (s to skip).")
+        answer = await session.console.ask(prompt, "\n")
         await session.catch_up()
     return None if answer.lower() in ("s", "skip") else session.values()[pin]
 
@@ -71,7 +73,7 @@ async def _measure_analog(
         return f"{pin} wanders by itself. Leave it still, and check the wiper's wire"
     if pin not in session.values():
         return f"chip `{pin.chip}` does not answer. Check its power, wires and address"
-    session.hub.watch_raw(session.board.name, True)
+    session.proxy.command(lambda connection: connection.watch_raw(True))
     places = ["its start", "its far end"]
     if isinstance(control, Selector):
         places = [f"position {index}" for index in range(control.position_count)]
@@ -79,7 +81,7 @@ async def _measure_analog(
         return None
     levels = [first]
     for place in places[1:]:
-        if (level := await _reading_at(session, pin, f"Move `{name}` to {place}.")) is None:
+        if (level := await _reading_at(session, pin, f"Move `{name}` to {place}")) is None:
             return f"{pin} gave no new, steady reading. Check its three wires"
         levels.append(level)
     if isinstance(control, Selector):
@@ -87,9 +89,9 @@ async def _measure_analog(
         return None
     keys |= {"raw_min": min(levels), "raw_max": max(levels), "raw_centre": None}
     keys["invert"] = levels[1] < first or None
-    default, choices = ("n", "y/N") if control.raw_centre is None else ("y", "Y/n")
-    if await session.console.choose(f"Has it a centre? [{choices}]", default=default) == "y":
-        keys["raw_centre"] = await _reading_at(session, pin, f"Move `{name}` to its centre.")
+    offered = "y/N" if control.raw_centre is None else "Y/n"
+    if await session.console.choose("Has it a centre?", offered) == "y":
+        keys["raw_centre"] = await _reading_at(session, pin, f"Move `{name}` to its centre")
         if keys["raw_centre"] is None:
             session.say("No centre was measured, so half way between the stops counts.")
     return None
@@ -97,12 +99,15 @@ async def _measure_analog(
 
 async def _ask_nudge(session: BoardSession, gauge: Gauge, question: str, most: int) -> int | bool:
     """How far to move a needle, or else True if it is on its mark and False to skip the mark."""
+    step = 10 if isinstance(gauge, Servo) else 3
+    sizes = [size for size in (1, 10, 100, 1000) if size <= most]
+    answers = {f"{it:+}": f"{it:+}" for it in [*(-size for size in sizes[::-1]), *sizes]}
+    answers |= {"It is on the mark": "", "Skip": "s"}
     while True:
-        answer = await session.console.ask(f"`{gauge.name}` to {question} >")
+        answer = await session.console.ask(Prompt(f"`{gauge.name}` to {question}", answers, " >"))
         await session.sleep(0)
         if answer.lower() in ("", "s", "skip"):
             return not answer
-        step = 10 if isinstance(gauge, Servo) else 3
         if (nudge := _NUDGE.fullmatch(answer)) and (size := int(nudge[2] or step)) <= most:
             return size if nudge[1] == "+" else -size
         session.say(f"Type + or -, or a step such as +{most}, which is the largest.")
@@ -122,7 +127,7 @@ async def _point_at(session: BoardSession, gauge: Gauge, mark: float, position: 
 
 async def _set_zero(session: BoardSession, gauge: Stepper) -> None:
     """The zero of a needle that cannot home is kept by its board, and the file does not change."""
-    shift, moved = partial(session.hub.shift_needle, session.board.name, gauge.name), 0
+    shift, moved = partial(session.proxy.shift_needle, gauge.name), 0
     session.say(f"It has no stop or sensor, so set its zero. A turn is {gauge.turn} steps.")
     session.show(gauge.name, OutputState(gauge.range[0]))
     try:
@@ -151,10 +156,11 @@ async def _measure_gauge(
     session: BoardSession, gauge: Gauge, keys: Keys, marks: Sequence[float]
 ) -> None:
     await session.use(chips_behind(session.board, [gauge]), [gauge])
-    session.say(
+    session.console.explain_keys(
         f"Bring `{gauge.name}` to each mark with +, -, +20 or -20. Enter takes it, and s skips it."
-        + (" Let it find its home first." if isinstance(gauge, Stepper) and gauge.can_home else "")
     )
+    if isinstance(gauge, Stepper) and gauge.can_home:
+        session.say("Let it find its home first.")
     try:
         if isinstance(gauge, Stepper):
             goes_round = gauge.wrap or gauge.per_turn
@@ -171,7 +177,7 @@ async def _measure_gauge(
 
 
 async def _wants_dial(session: BoardSession) -> bool:
-    return await session.console.choose("Measure the marks of its dial? [y/N]", default="n") == "y"
+    return await session.console.choose("Measure the marks of its dial?", "y/N") == "y"
 
 
 async def _trim(session: BoardSession, gauge: Stepper, keys: Keys) -> None:
@@ -215,6 +221,6 @@ async def calibrate_controls(
             all_saved = False
         elif keys:
             session.say(as_toml(control.kind, name, keys))
-            all_saved &= session.save(control.kind, name, keys)
+            all_saved &= await session.save(control.kind, name, keys)
         session.say_cautions(name)
     return all_saved

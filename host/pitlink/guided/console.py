@@ -1,16 +1,19 @@
-"""Questions and answers, on a terminal or through pipes."""
+"""Questions and answers, on a terminal or through pipes. The page has a subclass of its own."""
 
 import asyncio
 import contextlib
+import re
 import sys
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from pitlink.contract.notices import did_you_mean, for_terminal
 
 _LONGEST_LINE = 1000
 _LINES_AHEAD = 64
 _LIVE_PERIOD = 0.1
+_LABELS = {"y": "Yes", "n": "No", "s": "Skip"}
 
 
 class StoppedError(Exception):
@@ -20,6 +23,16 @@ class StoppedError(Exception):
 class NoAnswerError(StoppedError):
     def __init__(self) -> None:
         super().__init__("the answers ran out before the questions did")
+
+
+class Prompt(NamedTuple):
+    text: str
+    answers: Mapping[str, str]
+    """For a front with buttons: the label of each, and the line that it stands for."""
+    hint: str = ""
+    """What a terminal adds to the text, to say which keys to press."""
+    field: str = ""
+    """What else may be typed, if anything, such as "Name"."""
 
 
 class Console:
@@ -52,6 +65,17 @@ class Console:
         self._live_width = 0
         self._write(wipe + for_terminal(text) + end)
 
+    def explain_keys(self, text: str) -> None:
+        """Say something that concerns only those who type their answers."""
+        self.say(text)
+
+    def pose(self, prompt: Prompt, end: str = "\n") -> None:
+        self.forget_typing()
+        self.say(prompt.text + prompt.hint, end)
+
+    def withdraw(self) -> None:
+        """The last prompt needs no answer any more."""
+
     def forget_typing(self) -> None:
         """An Enter that came a moment late must not answer the next question."""
         while self.is_terminal and not self.lines.empty():
@@ -64,22 +88,29 @@ class Console:
             raise NoAnswerError
         return line
 
-    async def ask(self, question: str, end: str = " ") -> str:
-        self.forget_typing()
-        self.say(question, end)
+    async def ask(self, prompt: Prompt, end: str = " ") -> str:
+        self.pose(prompt, end)
         answer = ""
         try:
             answer = await self.line()
         finally:
+            self.withdraw()
             if not self.is_terminal:  # Only a terminal echoes what is typed.
                 self.say(answer)
         return answer
 
-    async def choose(self, question: str, names: Collection[str] = (), default: str = "y") -> str:
-        """Returns "y", "n", "s" for skip, or one of the names."""
+    async def choose(
+        self, question: str, offered: str, others: Mapping[str, str] | None = None
+    ) -> str:
+        """Returns "y", "n", "s" for skip, or one of the `others`, which are given by their labels.
+        `offered` is as in "Y/n/s", where the capital is what Enter alone means."""
+        letters = re.findall(r"\b[yns]\b", offered, re.I)
+        default = next(it for it in letters if it.isupper()).lower()
+        answers = {_LABELS[it.lower()]: it.lower() for it in letters} | dict(others or {})
+        names = list(others.values()) if others else []
         words = {"": default, "yes": "y", "no": "n", "skip": "s"} | {it: it for it in "yns"}
         while True:
-            answer = await self.ask(question)
+            answer = await self.ask(Prompt(question, answers, f" [{offered}]"))
             if answer in names or answer.lower() in words:
                 return words.get(answer.lower(), answer)
             self.say(f"That is not one of the answers.{did_you_mean(answer, names)}")

@@ -1,9 +1,12 @@
 """Adds controls to a board file by watching them move. It drives no pin."""
 
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+
 from pitlink.config.editing.toml_edit import as_toml
 from pitlink.config.load import NAME, NAME_RULE
 from pitlink.guided.board_session import BoardSession
-from pitlink.guided.console import NoAnswerError
+from pitlink.guided.console import NoAnswerError, Prompt
 from pitlink.guided.moves import CLICKS
 from pitlink.guided.recognise import Recognised, UnclearError, recognise
 from pitlink.parts.base import Input
@@ -51,7 +54,8 @@ async def _find(
     session: BoardSession, roles: dict[PinRef, Role], request: str
 ) -> Recognised | None:
     unsteady = await session.watch_steady(roles, {})
-    if not (move := await session.follow(request)):
+    hint = " (Enter when done, s to skip)" if session.console.is_terminal else ""
+    if not (move := await session.follow(request, hint=hint)):
         raise UnclearError("Skipped")
     found = recognise(move)
     used = found.keys.get("pins", []) if found else []
@@ -63,9 +67,10 @@ async def _find(
 async def _agreed(session: BoardSession, name: str, found: Recognised, may_be_lever: bool) -> str:
     session.say(as_toml(found.kind, name, found.keys))
     # To a pulled-up pin, a potentiometer looks like a switch.
-    others = ["lever"] if may_be_lever and "pin" in found.keys and found.kind != "lever" else []
+    is_doubtful = may_be_lever and "pin" in found.keys and found.kind != "lever"
+    others = {"No, it is a lever": "lever"} if is_doubtful else {}
     try:
-        return await session.console.choose(f"Save it? [{'/'.join(['Y', 'n', *others])}]", others)
+        return await session.console.choose("Save it?", "/".join(["Y/n", *others.values()]), others)
     except NoAnswerError:
         return "y"
 
@@ -73,14 +78,14 @@ async def _agreed(session: BoardSession, name: str, found: Recognised, may_be_le
 async def _learn_one(session: BoardSession, name: str) -> bool:
     roles = free_pins(session, name)
     analog = {pin: Role.ANALOG for pin in roles if pin.number in MCUS[session.board.mcu].adc}
-    hint = " (Enter when done, s to skip)" if session.console.is_terminal else ""
-    found = await _find(session, roles, f"Move `{name}` now{hint}.")
+    found = await _find(session, roles, f"Move `{name}` now")
     may_be_lever = not found or PinRef(found.keys.get("pin", -1)) in analog
     answer = await _agreed(session, name, found, may_be_lever) if found else "lever"
     if answer == "lever":
         # A pin cannot be read both ways at once, so a lever on a safe pin takes a second move.
-        await session.console.ask(f"If `{name}` is a lever, put it at its start. Press Enter:")
-        if not (found := await _find(session, analog, f"Move `{name}` to its far end{hint}.")):
+        request = f"If `{name}` is a lever, put it at its start."
+        await session.console.ask(Prompt(request, {"Done": ""}, " Press Enter:"))
+        if not (found := await _find(session, analog, f"Move `{name}` to its far end")):
             raise UnclearError(
                 "Nothing moved. A contact goes between ground and one of these pins: "
                 + ", ".join(str(pin.number) for pin, it in roles.items() if it is Role.CONTACT)
@@ -91,28 +96,36 @@ async def _learn_one(session: BoardSession, name: str) -> bool:
         return True
     if (known := session.board.controls.get(name)) and known.kind != found.kind:
         raise UnclearError(f"The file has `{name}` as a {known.kind}. Remove that, or rename this")
-    is_saved = session.save(found.kind, name, found.keys)
+    is_saved = await session.save(found.kind, name, found.keys)
     if is_saved:
         session.say_cautions(name)
     return is_saved
 
 
-async def learn_controls(session: BoardSession) -> bool:
-    """Whether every control that was named was also recognised, in the end."""
-    failed: set[str] = set()
+async def _asked_names(session: BoardSession) -> AsyncIterator[str]:
+    prompt = Prompt("Name of the next control", {"Finish": ""}, " (Enter to finish):", "Name")
+    with contextlib.suppress(NoAnswerError):
+        while True:
+            session.say()
+            if not (name := await session.console.ask(prompt)):
+                return
+            yield name
+
+
+async def _try_to_learn(session: BoardSession, name: str) -> bool:
+    try:
+        if objection := _objection(session, name):
+            raise UnclearError(objection)
+        return await _learn_one(session, name)
+    except UnclearError as error:
+        session.say(f"{error}.")
+        return False
+
+
+async def learn_controls(session: BoardSession, names: Sequence[str] = ()) -> bool:
+    """Whether every control was recognised, in the end. Without names, it asks for them."""
     session.say(_GUIDE)
-    while True:
-        try:
-            name = await session.console.ask("\nName of the next control (Enter to finish):")
-        except NoAnswerError:
-            name = ""
-        if not name:
-            return not failed
-        failed.add(name)
-        try:
-            if objection := _objection(session, name):
-                raise UnclearError(objection)
-            if await _learn_one(session, name):
-                failed.remove(name)
-        except UnclearError as error:
-            session.say(f"{error}.")
+    learned = {name: await _try_to_learn(session, name) for name in names}
+    if not names:
+        learned = {name: await _try_to_learn(session, name) async for name in _asked_names(session)}
+    return all(learned.values())

@@ -37,7 +37,7 @@ def _trials(output: Output) -> list[tuple[OutputState, str]]:
 
 async def _keep_shaking(session: BoardSession) -> None:
     for _ in range(round(_SHAKE_SECONDS / _LEASE_PERIOD)):
-        session.hub.renew_lease()
+        session.proxy.command(lambda connection: connection.renew_lease())
         await asyncio.sleep(_LEASE_PERIOD)
 
 
@@ -71,13 +71,14 @@ async def check_output(session: BoardSession, output: Output, findings: Findings
     """Returns False if the output was skipped."""
     name, controls = output.name, session.board.controls
     alike = {it.name: it for it in controls.values() if isinstance(it, type(output))}
-    others = ", or the name of another that does" if len(alike) > 1 else ""
+    offered = "Y/n/s, or the name of another that does" if len(alike) > 1 else "Y/n/s"
+    others = {"Yes" if it == name else f"No, {it} does": it for it in alike}
     lease = asyncio.create_task(_keep_shaking(session))
     try:
         for state, doing in _trials(output):
             session.show(name, state)
             await session.catch_up(0)
-            answer = await session.console.choose(f"Does `{name}` {doing}? [Y/n/s{others}]", alike)
+            answer = await session.console.choose(f"Does `{name}` {doing}?", offered, others)
             await session.sleep(0)
             if answer == "n":
                 session.show(name, NO_DATA)
@@ -98,4 +99,4 @@ async def check_output(session: BoardSession, output: Output, findings: Findings
 
 async def _is_lit_when_off(session: BoardSession, name: str) -> bool:
     await session.catch_up(0)
-    return await session.console.choose(f"Is `{name}` lit now? [y/N]", default="n") == "y"
+    return await session.console.choose(f"Is `{name}` lit now?", "y/N") == "y"

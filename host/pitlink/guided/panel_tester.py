@@ -5,6 +5,7 @@ from functools import partial
 
 from pitlink.contract.notices import counted
 from pitlink.guided.board_session import BoardSession
+from pitlink.guided.console import Prompt
 from pitlink.guided.findings import Findings
 from pitlink.guided.input_faults import changes_by_itself, judge, went_right, without_resting_knobs
 from pitlink.guided.learning import free_pins
@@ -93,13 +94,14 @@ class PanelTester:
         chips = chips_behind(self._board, every)
         busy = {pin for chip in chips.values() for pin in pins_of(chip)}
         spare = {pin: role for pin, role in self._spare_pins().items() if pin not in busy}
-        await session.console.ask(
-            "Put switches off, and selectors and levers at their start. Then press Enter:"
-        )
+        request = "Put switches off, and selectors and levers at their start."
+        await session.console.ask(Prompt(request, {"Done": ""}, " Then press Enter:"))
         unsteady = await session.watch_steady(spare | roles, chips)
         self._note_missing()
         if session.console.is_terminal:
-            self._say("If nothing happens after a move, press Enter. To skip a control, type s.")
+            session.console.explain_keys(
+                "If nothing happens after a move, press Enter. To skip a control, type s."
+            )
         for control in inputs:
             before, reader = findings.count, self._board.layout.readers.get(control.name)
             restless = [pin for pin in pins_of(control) if pin in unsteady]
@@ -116,7 +118,7 @@ class PanelTester:
                 if not session.values().keys() >= {*pins_of(control)} or self._is_cut_off(control):
                     continue
                 done = partial(went_right, control, reader) if reader else lambda _: False
-                move = await session.follow(f"{_request(control)}.", done)
+                move = await session.follow(_request(control), done)
                 if not move or self._is_cut_off(control):
                     continue
                 judge(control, reader, without_resting_knobs(control, every, move), findings)

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
 
 from pitlink.config.model import Board
 from pitlink.contract.board import BoardEvent, OutputState
@@ -18,6 +19,7 @@ from pitlink.link.serial.errors import PortError
 
 # How long a board waits for other ports that have just opened, in case one has the same name.
 _SAME_NAME_WAIT = 0.4
+_BORROWED = "being set up"
 
 Tap = Callable[[str, Event], None]
 
@@ -30,6 +32,9 @@ class Hub:
         """Each tap is given a board's name and everything that its connection reports."""
         self.opens_known_boards = True
         """False keeps the hub to the ports that it was given."""
+        self.stand_ins: set[str] = set()
+        """The ports of virtual boards that give way to a real board of the same name."""
+        self._borrowers: dict[str, BoardProxy] = {}
         self._listener: Callable[[BoardEvent], None] = lambda event: None
         self._notifier = Notifier(self._emit)
         self._discovery = Discovery(ports, self._notifier, self._serve)
@@ -44,14 +49,71 @@ class Hub:
         try:
             await self._discovery.run(self._seeks_board)
         finally:
-            for proxy in self._proxies.values():
+            for proxy in self._users().values():
                 proxy.close()
 
     def _emit(self, event: BoardEvent) -> None:
         self._listener(event)
 
     def _seeks_board(self) -> bool:
-        return self.opens_known_boards and not all(it.endpoint for it in self._proxies.values())
+        ends = (it.endpoint for it in self._users().values())
+        return self.opens_known_boards and any(not it or it.port in self.stand_ins for it in ends)
+
+    def _users(self) -> dict[str, BoardProxy]:
+        """The proxy that each board is to be attached to."""
+        return self._proxies | self._borrowers
+
+    @contextmanager
+    def borrow(self, board: Board, emit: Callable[[BoardEvent], None]) -> Iterator[BoardProxy]:
+        """Give a board to a proxy of its own for a while. To the listener it is away meanwhile,
+        and joins again afterwards, so that nothing done to it reaches a sim as a move."""
+        assert not self.is_borrowed(board.name)
+        self._proxies[board.name].detach(f"it is {_BORROWED}")
+        borrower = self._borrowers[board.name] = BoardProxy(board, emit)
+        try:
+            self._match()
+            yield borrower
+        finally:
+            self._borrowers.pop(board.name).detach("it was given back")
+            self._match()
+
+    def is_borrowed(self, board: str) -> bool:
+        return board in self._borrowers
+
+    @property
+    def named_ports(self) -> Sequence[str]:
+        return self._discovery.named
+
+    def open_port(self, port: str) -> None:
+        self._discovery.open(port)
+
+    def close_port(self, port: str, reason: str) -> list[asyncio.Task[None]]:
+        """Its board is lost at once, and the port is free when these tasks have ended."""
+        closing = self._discovery.close(port)
+        for name in closing:
+            self._detach_from(self._endpoints.pop(name, None), reason)
+        return list(closing.values())
+
+    @asynccontextmanager
+    async def released(self, port: str, reason: str) -> AsyncIterator[None]:
+        """Leave a port to another user. A board may change its port when it is reset, so no known
+        board's is opened meanwhile."""
+        before = list(self.named_ports)
+        self._discovery.is_paused = True
+        try:
+            closing = self.close_port(port, reason)
+            before = [it for it in before if it not in self.named_ports]
+            await asyncio.gather(*closing, return_exceptions=True)
+            yield
+        finally:
+            self._discovery.is_paused = False
+            for name in before:
+                self.open_port(name)
+
+    def _detach_from(self, endpoint: Endpoint | None, reason: str) -> None:
+        for proxy in self._users().values():
+            if endpoint and proxy.endpoint is endpoint:
+                proxy.detach(reason)
 
     def show(self, board: str, states: Mapping[str, OutputState]) -> None:
         """A board that is away gets these states when it returns."""
@@ -66,11 +128,6 @@ class Hub:
     def home(self) -> None:
         for proxy in self._proxies.values():
             proxy.home()
-
-    def shift_needle(self, board: str, name: str, steps: int) -> None:
-        """Move the zero of a needle that cannot home by up to 32,767 steps, and the needle with it.
-        Zero steps confirm that the needle points correctly. A board that is away is not told."""
-        self._proxies[board].shift_needle(name, steps)
 
     def renew_lease(self) -> None:
         for proxy in self._proxies.values():
@@ -99,19 +156,12 @@ class Hub:
         return {
             name: proxy.health(self._refusals.get(name, waiting))
             for name, proxy in self._proxies.items()
-        }
+        } | {name: BoardHealth(_BORROWED) for name, it in self._borrowers.items() if it.endpoint}
 
     def pin_values(self, board: str) -> Mapping[int, int]:
         """The latest value of each input pin, by `Layout.number`. Empty while the board is away."""
         controls = self._proxies[board].controls
         return dict(controls.values) if controls else {}
-
-    def raw_values(self, board: str) -> Mapping[int, int]:
-        """The unfiltered readings of analog pins, while `watch_raw` is on."""
-        return dict(self._proxies[board].raw_values)
-
-    def watch_raw(self, board: str, on: bool) -> None:
-        self._proxies[board].command(lambda connection: connection.watch_raw(on))
 
     def inject(self, board: str, pin: int, value: int | None) -> None:
         """Override a pin where the firmware samples it. None ends that."""
@@ -127,7 +177,7 @@ class Hub:
 
         self.taps.append(tap)
         try:
-            self._proxies[board].command(Connection.request_stats)
+            self._users()[board].command(Connection.request_stats)
             return await asyncio.wait_for(answer, timeout)
         finally:
             self.taps.remove(tap)
@@ -137,10 +187,8 @@ class Hub:
         try:
             error = await endpoint.serve()
         finally:
-            del self._endpoints[port]
-        for proxy in self._proxies.values():
-            if proxy.endpoint is endpoint:
-                proxy.detach(f"{port} is gone")
+            self._endpoints.pop(port, None)
+        self._detach_from(endpoint, f"{port} is gone")
         if endpoint.hello:
             self._notifier.forget(f"board on {port}")
         self._match()
@@ -152,7 +200,7 @@ class Hub:
             text = matching.explain(event, port, name, self._boards())
             self._discovery.note_fault(port, event, text)
             return
-        proxy = None if name is None else self._proxies.get(name)
+        proxy = None if name is None else self._borrowers.get(name) or self._proxies.get(name)
         # Attaching configures the board, so the Hello that causes it must not do so again.
         was_attached = proxy and proxy.endpoint is endpoint
         if isinstance(event, Hello):
@@ -169,7 +217,7 @@ class Hub:
                 tap(proxy.board.name, event)
 
     def _boards(self) -> dict[str, Board]:
-        return {name: proxy.board for name, proxy in self._proxies.items()}
+        return {name: proxy.board for name, proxy in self._users().items()}
 
     def _match(self) -> None:
         """Give each proxy the one endpoint whose board is its own, or none."""
@@ -188,16 +236,19 @@ class Hub:
                 self._refuse(endpoint, "PSRAM pin", refusal)
             else:
                 claims[endpoint.hello.name].append(endpoint)
-        for name, proxy in self._proxies.items():
-            chosen = self._choose(proxy, claims[name])
+        for name, proxy in self._users().items():
+            real = [it for it in claims[name] if it.port not in self.stand_ins]
+            chosen = self._choose(proxy, real or claims[name])
             if proxy.endpoint and proxy.endpoint is not chosen:
-                proxy.detach(self._refusals.get(name, "another board is on its port"))
+                gives_way = proxy.endpoint.port in self.stand_ins
+                cause = "the real board takes over" if gives_way else "another board is on its port"
+                proxy.detach(self._refusals.get(name, cause))
             if chosen and not proxy.endpoint and not wait:
                 self._attached_at[name] = time.monotonic()
                 if len(claims[name]) == 1:  # If the same mistake returns, it is reported again.
                     self._notifier.forget(f"board on {chosen.port}")
                 proxy.attach(chosen)
-        if wait and any(claims[name] and not p.endpoint for name, p in self._proxies.items()):
+        if wait and any(claims[name] and not p.endpoint for name, p in self._users().items()):
             asyncio.get_running_loop().call_later(wait, self._match)
 
     def _choose(self, proxy: BoardProxy, claims: Sequence[Endpoint]) -> Endpoint | None:

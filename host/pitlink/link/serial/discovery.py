@@ -26,6 +26,8 @@ class Discovery:
     ) -> None:
         self.faults: dict[str, str] = {}
         """A few words on each port that has no working board."""
+        self.is_paused = False
+        """While this is true, no known board is looked for, and so no further port is opened."""
         self._named = list({canonical(port): port for port in named}.values())
         self._known: set[str] = set()
         self._unknown: list[UsbPort] = []
@@ -35,20 +37,48 @@ class Discovery:
         """The named ports that were a chip's own USB, whose names can pass to other devices."""
         self._notifier = notifier
         self._serve = serve
+        self._tasks: asyncio.TaskGroup | None = None
+        self._serving: dict[str, asyncio.Task[None]] = {}
+
+    @property
+    def named(self) -> Sequence[str]:
+        return self._named
 
     async def run(self, board_wanted: Callable[[], bool]) -> None:
         """Run until cancelled. Listing ports is slow, so it is done only when a board is wanted."""
-        serving: dict[str, asyncio.Task[None]] = {}
-        async with asyncio.TaskGroup() as tasks:
-            for port in self._named:
-                serving[port] = tasks.create_task(self._keep_open(port))
-            while True:
-                if board_wanted():
-                    await self._scan()
-                for port in self._known:
-                    if port not in serving or serving[port].done():
-                        serving[port] = tasks.create_task(self._keep_open(port))
-                await asyncio.sleep(_SCAN_PERIOD)
+        async with asyncio.TaskGroup() as self._tasks:
+            try:
+                for port in self._named:
+                    self._start(port)
+                while True:
+                    if board_wanted() and not self.is_paused:
+                        await self._scan()
+                    for port in () if self.is_paused else self._known:
+                        self._start(port)
+                    await asyncio.sleep(_SCAN_PERIOD)
+            finally:
+                self._tasks = None
+
+    def _start(self, port: str) -> None:
+        if self._tasks and (port not in self._serving or self._serving[port].done()):
+            self._serving[port] = self._tasks.create_task(self._keep_open(port))
+
+    def open(self, port: str) -> None:
+        """Treat a port as if it had been named at the start."""
+        if canonical(port) not in map(canonical, self._named):
+            self._named.append(port)
+            self._start(port)
+
+    def close(self, port: str) -> dict[str, asyncio.Task[None]]:
+        """Let go of a port, under any of its names. It is free once these tasks have ended."""
+        names = [it for it in {*self._named, *self._serving} if canonical(it) == canonical(port)]
+        closing = {name: self._serving.pop(name) for name in names if name in self._serving}
+        for name in names:
+            self._drop_named(name)
+            self._known.discard(name)
+        for task in closing.values():
+            task.cancel()
+        return closing
 
     def note_fault(self, port: str, error: PortError, text: str) -> None:
         self.faults[port] = f"{port}: {error.state}"
