@@ -3,12 +3,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/micropython/bin:$(PATH)
 
-.PHONY: demo test lint bench soak hil micropython wasm wine wine-suite flightgear-2024
+.PHONY: demo test lint bench soak hil micropython wasm rv32 wine wine-suite flightgear-2024
 
 demo: .venv/.user
 	$(BIN)/pitlink demo
 
-test: .venv/.dev micropython wasm
+test: .venv/.dev micropython wasm rv32
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 lint: .venv/.dev typings
@@ -19,7 +19,7 @@ lint: .venv/.dev typings
 	$(BIN)/mypy --config-file firmware/mypy.ini
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 host/pitlink/cli/windows.py
 
-bench: .venv/.dev micropython
+bench: .venv/.dev micropython rv32
 	$(BIN)/python -m tools.benchmarks $(ARGS)
 
 # The fault scenarios at full length: docs/dev/reliability.md. SHARE=0.1 runs a tenth.
@@ -79,3 +79,11 @@ wasm:
 	  || npm install --silent --no-save --no-package-lock --prefix .tools/wasm \
 	    @micropython/micropython-webassembly-pyscript@1.27.0 \
 	  || echo "MicroPython's WebAssembly build could not be installed"
+
+# Bare-metal MicroPython for QEMU, which counts instructions: docs/dev/performance.md. It needs
+# Debian's gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf and qemu-system-misc.
+rv32:
+	@! command -v riscv64-unknown-elf-gcc >/dev/null || $(MAKE) --silent .tools/rv32/micropython.elf
+
+.tools/rv32/micropython.elf: tools/rv32/build.py $(wildcard tools/rv32/meter/*)
+	$(PYTHON) -m tools.rv32.build

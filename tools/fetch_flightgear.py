@@ -14,10 +14,11 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tools.debian import output_of, private_apt
+
 VERSION = "2024.1"
 UNAVAILABLE = 3
 _PACKAGES = ["flightgear", "libgl1-mesa-dri"]
-_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 _DATA = "usr/share/games/flightgear"
 # FlightGear waits at a dialog unless these exist. They come with downloaded scenery, which the
 # tests never draw, so empty files will do.
@@ -33,57 +34,25 @@ class UnavailableError(Exception):
     pass
 
 
-def _output(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def debian_mirror() -> str:
-    """The one that this machine's own apt uses."""
-    wanted = ["Label: Debian", "Component: main"]
-    mirrors = _output("apt-get", "indextargets", "--format", "$(REPO_URI)", *wanted).split()
-    if not mirrors:
-        raise RuntimeError("apt knows no Debian mirror here. On Debian, run `apt-get update` first")
-    return mirrors[0]
-
-
 def download(state: Path) -> list[Path]:
     """With apt's state in an empty folder, it takes nothing as installed and fetches it all."""
-    state.chmod(0o755)  # Run as root, apt downloads as a user of its own.
-    for folder in ("lists/partial", "archives/partial", "parts"):
-        (state / folder).mkdir(parents=True)
-    (state / "status").touch()
-    (state / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {debian_mirror()} sid main\n")
-    settings = {
-        "Dir::State": state,
-        "Dir::State::status": state / "status",
-        "Dir::Cache": state,
-        "Dir::Etc::SourceList": state / "sources.list",
-        "Dir::Etc::SourceParts": state / "parts",
-        "Dir::Etc::Preferences": state / "preferences",
-        "Dir::Etc::PreferencesParts": state / "parts",
-    }
-    lines = [f'{key} "{value}";' for key, value in settings.items()]
-    # The system's hooks act on the system's own state, and some empty its download folder.
-    lines += [f"#clear APT::Update::Post-Invoke{kind};" for kind in ("", "-Success")]
-    (state / "apt.conf").write_text("\n".join(lines) + "\n")
-    options = ["--config-file", str(state / "apt.conf")]
-    _output("apt-get", *options, "update", "--error-on=any")
-    offered = _output("apt-cache", *options, "madison", "flightgear")
+    options = private_apt(state, "deb", "sid")
+    offered = output_of("apt-cache", *options, "madison", "flightgear")
     if f":{VERSION}." not in offered:
         raise UnavailableError(f"it offers {' '.join(offered.split()[:3]) or 'no flightgear'}")
     install = ["apt-get", *options, "install", "--yes", "--no-install-recommends", *_PACKAGES]
     try:
-        _output(*install, "--simulate")
+        output_of(*install, "--simulate")
     except subprocess.CalledProcessError:
         raise UnavailableError("the packages that it depends on are not all there") from None
-    _output(*install, "--download-only")
+    output_of(*install, "--download-only")
     return list(state.glob("archives/*.deb"))
 
 
 def unpack(packages: list[Path], root: Path) -> None:
     largest_first = sorted(packages, key=lambda package: -package.stat().st_size)
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda deb: _output("dpkg-deb", "--extract", deb, root), largest_first))
+        list(pool.map(lambda deb: output_of("dpkg-deb", "--extract", deb, root), largest_first))
     for name in _SHARED_MODELS.split():
         model = root / _DATA / "Models" / name
         model.parent.mkdir(exist_ok=True)

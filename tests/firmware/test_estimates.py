@@ -39,7 +39,7 @@ def test_the_estimates_are_met_and_are_not_idle_boasts(build, board):
     for name in promised.knob_rates:
         assert rig.detents(name) == [1] * 40, name
     for name, rate in promised.needle_rates.items():
-        assert 0.9 * rate <= busy.step_rate(rig.board.history(name), began) < 2 * rate
+        assert 0.9 * rate <= busy.step_rate(rig.board.history(name), since=began) < 2 * rate
 
 
 def test_the_pins_of_an_ads1115_take_turns_within_the_estimate(build, monkeypatch):

@@ -59,7 +59,7 @@ def work_everything(rig):
     assert len(wanted) == 128 + 8 + 12 + 4
     assert {name: shown[name] for name in wanted} == wanted
     for name in needles:
-        assert busy.step_rate(rig.board.history(name), began) >= 200
+        assert busy.step_rate(rig.board.history(name), since=began) >= 200
     assert len(rig.events(Snapshot)) == 1 and not rig.events(FirmwareError)
 
 

@@ -31,10 +31,14 @@ def output_values(layout: Layout, frame: int) -> dict[str, int | str]:
     return shown
 
 
+def show_next(rig: Rig) -> None:
+    rig.frame += 1
+    rig.show(**output_values(rig.layout, rig.frame))
+
+
 def churn(rig: Rig, ms: int) -> None:
     for _ in range(-(-ms // FRAME_MS)):
-        rig.frame += 1
-        rig.show(**output_values(rig.layout, rig.frame))
+        show_next(rig)
         rig.run(FRAME_MS)
 
 
@@ -46,9 +50,11 @@ def home_needles(rig: Rig) -> None:
             rig.run(100)
 
 
-def step_rate(history: Iterable[tuple[int, int]], since: int) -> float:
+def step_rate(history: Iterable[tuple[int, int]], travel: int = 600, since: int = 0) -> float:
     """Steps a second over the needle's slowest stretch, bar its start and its arrival."""
-    times = [time for time, step in history if time > since and 150 <= step <= 450]
+    times = [
+        time for time, step in history if time > since and travel / 4 <= step <= travel * 3 / 4
+    ]
     assert len(times) > 2 * _STRIDE
     return _STRIDE * 1e6 / max(b - a for a, b in zip(times, times[_STRIDE:], strict=False))
 

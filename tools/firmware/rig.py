@@ -14,8 +14,10 @@ E = TypeVar("E")
 
 
 class Rig:
-    def __init__(self, source: Path | Board, **options: Any) -> None:
-        self._join(SteppedBoard(source, on_serial=self._pump, **options))
+    def __init__(
+        self, source: Path | Board, runner: Callable[..., Any] = SteppedBoard, **options: Any
+    ) -> None:
+        self._join(runner(source, on_serial=self._pump, **options))
 
     def _join(self, board: SteppedBoard) -> None:
         self.board = board

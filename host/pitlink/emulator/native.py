@@ -21,10 +21,10 @@ _FILE_CALLS = (
 
 
 class _Flash:
-    """A folder of this PC's as a file system, on which each use takes the board's time."""
+    """A file system on which each use takes the board's time."""
 
-    def __init__(self, folder: str, storage: "Any") -> None:
-        self._files = vfs.VfsPosix(folder)
+    def __init__(self, files: "Any", storage: "Any") -> None:
+        self._files = files
         self._storage = storage
 
     def __getattr__(self, name: str) -> "Any":
@@ -54,7 +54,7 @@ class Native(Interpreter):
     modules = sys.modules
     path = sys.path
 
-    def __init__(self, flash: str) -> None:
+    def __init__(self, flash: "Any") -> None:
         self._flash = flash
         self.ballast: object = None
 

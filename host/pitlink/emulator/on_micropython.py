@@ -10,6 +10,7 @@ import sys
 import time
 
 import ffi
+import vfs
 from native import Native
 from virtual.boot import live
 from virtual.real_time import Parent, RealTimeKeeper
@@ -65,7 +66,7 @@ def main() -> None:
     spec = json.loads(pipes.receive(-1) or b"")
     world = World(spec)
     RealTimeKeeper(world, pipes, spec["doze"])
-    interpreter = Native(spec["flash"])
+    interpreter = Native(vfs.VfsPosix(spec["flash"]))
     interpreter.ballast = _fill_heap(spec["heap"])
     live(world, interpreter)
 

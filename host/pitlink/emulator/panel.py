@@ -41,6 +41,7 @@ class Panel(ABC):
         flash_read_us: int = 0,
         psram: bool = False,
         build_name: str | None = None,
+        top_mhz: int = 240,
     ) -> None:
         self.board = board if isinstance(board, Board) else load_board(Path(board), dialects())
         self._mcu = mcu or self.board.mcu
@@ -48,6 +49,7 @@ class Panel(ABC):
         unique_id = unique_id or os.urandom(6)
         self._spec = world_spec(self.board, self._mcu, unique_id, pass_us, flash_read_us)
         self._spec |= {"psram": psram, "build_name": build_name}
+        self._spec["top_hertz"] = int(arguments.number(top_mhz, "top_mhz", 20, 240)) * 1_000_000
         self._strict = strict
         self._reported = 0
         self._closed = False

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable
 from types import FrameType
@@ -82,8 +83,33 @@ class _Turns(Timekeeper):
         self._thread.join(5)
 
 
-class SteppedBoard(Panel):
-    """Time-outs are in simulated seconds. Use it from one thread."""
+class SteppedPanel(Panel):
+    """Its time moves only when asked, and time-outs are in simulated seconds."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def _run_to(self, time: int) -> None: ...
+
+    def advance(self, ms: float = 0, us: int = 0) -> None:
+        self._run_to(self.now + arguments.microseconds(ms + us / 1000, "the time to advance"))
+
+    def run_until(self, condition: Callable[[], object], timeout: float = 5) -> None:
+        if not self._until(condition, timeout):
+            raise TimeoutError(f"the condition did not come true in {timeout} simulated seconds")
+
+    def _until(self, condition: Callable[[], object], timeout: float) -> bool:
+        deadline = self.now + timeout * 1_000_000
+        while not condition():
+            if self.now >= deadline:
+                return False
+            self._run_to(self.now + _POLL_EVERY_US)
+        return True
+
+
+class SteppedBoard(SteppedPanel):
+    """Use it from one thread."""
 
     def __init__(
         self,
@@ -136,16 +162,9 @@ class SteppedBoard(Panel):
         self._untaken.clear()
         return data
 
-    def advance(self, ms: float = 0, us: int = 0) -> None:
-        self._run_to(self.now + arguments.microseconds(ms + us / 1000, "the time to advance"))
-
     def skip(self, seconds: float) -> None:
         """Move the clock on at a stroke, as if one call of the firmware's had taken that long."""
         self._world.clock.now += round(arguments.number(seconds, "seconds", 0, 1e9) * 1_000_000)
-
-    def run_until(self, condition: Callable[[], object], timeout: float = 5) -> None:
-        if not self._until(condition, timeout):
-            raise TimeoutError(f"the condition did not come true in {timeout} simulated seconds")
 
     def violations(self) -> list[str]:
         return list(self._world.violations)
@@ -158,14 +177,6 @@ class SteppedBoard(Panel):
         if failure:
             raise failure
         self._report(self._world.violations)
-
-    def _until(self, condition: Callable[[], object], timeout: float) -> bool:
-        deadline = self.now + timeout * 1_000_000
-        while not condition():
-            if self.now >= deadline:
-                return False
-            self._run_to(self.now + _POLL_EVERY_US)
-        return True
 
     def _request(self, verb: str, args: list[Any], wait: bool) -> Any:
         results = []

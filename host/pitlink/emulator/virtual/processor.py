@@ -7,12 +7,16 @@ from .variants import VARIANTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from .clock import Action
     from .world import World
 
 CALL_US = 5
+"""A pin or clock call, with the line of Python that makes it."""
+_BARE_CALL_US = 1
+_BOOT_HERTZ = 160_000_000
 TICK_US = 10_000
 TICKS_PERIOD = 1 << 30
 IN, OUT, OPEN_DRAIN = 1, 3, 7
@@ -77,6 +81,10 @@ class Processor:
         self.unique_id = bytes.fromhex(spec["unique_id"])
         self.pass_us: int = spec["pass_us"]
         self.flash_read_us: int = spec["flash_read_us"]
+        self.hertz = _BOOT_HERTZ
+        self._top_hertz: int = spec.get("top_hertz") or 240_000_000
+        self._meter: Callable[[], int] | None = None
+        self._centicycles_each = self._centicycles = 0
         self.uart = Uart(self.clock, self._interrupt)
         has_psram, chip = spec.get("psram"), self.name.upper()
         module = f"Generic {chip} module" + (self.variant.psram_name if has_psram else "")
@@ -109,9 +117,18 @@ class Processor:
     def _interrupt(self) -> None:
         self._interrupted = True
 
-    def call(self, cost: int = CALL_US) -> None:
+    def charge(self, meter: "Callable[[], int]", cycles_each: float) -> None:
+        """Make the firmware's instructions take time. `meter` gives those since its last call."""
+        self._meter, self._centicycles_each = meter, round(100 * cycles_each)
+
+    def call(self, cost: int | None = None) -> None:
         """Every fake starts with this: time passes, and Ctrl-C or a reset takes effect."""
-        self.clock.spend(cost)
+        if self._meter:
+            owed = self._centicycles + self._meter() * self._centicycles_each
+            a_microsecond = min(self.hertz, self._top_hertz) // 10_000
+            self._centicycles = owed % a_microsecond
+            cost = owed // a_microsecond + (_BARE_CALL_US if cost is None else cost)
+        self.clock.spend(CALL_US if cost is None else cost)
         if self.reset_cause or self._interrupted:
             with exempt:
                 self._interrupted = False
@@ -146,6 +163,7 @@ class Processor:
 
     def reset(self, cause: str) -> None:
         self.reset_cause = cause
+        self.hertz = _BOOT_HERTZ
         self._awaiting_boot = self._awaiting_boot or []
         self.watchdog_due = None
         self.logs_errors = True
