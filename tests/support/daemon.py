@@ -65,6 +65,15 @@ class Daemon:
         assert not self.said("Traceback")
 
 
-def address_of(daemon):
+def link_of(daemon):
+    """The page's address with its owner's key."""
     daemon.wait_for("is at http")
     return re.search(r"http://\S+", "".join(daemon.lines))[0]
+
+
+def address_of(daemon):
+    return link_of(daemon).partition("#")[0]
+
+
+def key_of(daemon):
+    return re.search(r"key=(\w+)", link_of(daemon))[1]

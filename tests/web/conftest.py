@@ -1,6 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
+from tests.support.daemon import Daemon, address_of, link_of
 from tools.chromium import chromium
+
+expect.set_options(timeout=30_000)
 
 PANEL = """\
 # The owner's comment.
@@ -73,3 +77,28 @@ def panel_file(tmp_path):
 def browser():
     with chromium() as browser:
         yield browser
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens pages, which may neither fail nor fetch from anywhere else."""
+    context, faults = browser.new_context(has_touch=True), []
+
+    def open_page(daemon, link=None):
+        address, page = address_of(daemon), context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
+        page.on("request", lambda it: it.url.startswith(address) or faults.append(it.url))
+        page.goto(link or link_of(daemon))
+        expect(page.locator(".plate .health").first).to_contain_text("live")
+        return page
+
+    yield open_page
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def daemon(panel_file):
+    with Daemon(panel_file, "--virtual", "--bench") as daemon:
+        yield daemon

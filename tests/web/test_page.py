@@ -4,35 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import TRAINER
-from tests.support.daemon import Daemon, address_of
+from tests.support.daemon import Daemon
 
 pytestmark = pytest.mark.chromium
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def open_page(browser):
-    """Opens pages, which may neither fail nor fetch from anywhere else."""
-    context, faults = browser.new_context(has_touch=True), []
-
-    def open_page(daemon):
-        address, page = address_of(daemon), context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
-        page.on("request", lambda it: it.url.startswith(address) or faults.append(it.url))
-        page.goto(address)
-        expect(page.locator(".plate .health").first).to_contain_text("live")
-        return page
-
-    yield open_page
-    context.close()
-    assert not faults
-
-
-@pytest.fixture
-def daemon(panel_file):
-    with Daemon(panel_file, "--virtual", "--bench") as daemon:
-        yield daemon
 
 
 def named(page, role, name):
@@ -105,7 +79,7 @@ def test_search_and_wire(open_page, daemon, panel_file):
     expect(binding).to_have_value('"/battery"')
     binding.fill('"no slash"')
     save.click()
-    expect(page.get_by_role("status")).to_contain_text("start it with /")
+    expect(page.locator("#outcome")).to_contain_text("start it with /")
     page.get_by_role("searchbox").fill("HORN")
     page.keyboard.press("Enter")
     page.locator("#matches button", has_text="/horn").click()
@@ -114,10 +88,11 @@ def test_search_and_wire(open_page, daemon, panel_file):
     after = before.replace('= "/battery"\n', '= "/horn"\n')
     assert panel_file.read_text() == after
 
+    after = after.replace('"/horn"', '"/fan"', 1)
     panel_file.write_text(after + "# newer\n")
     binding.fill('"/other"')
     save.click()
-    expect(page.get_by_role("status")).to_contain_text("changed meanwhile")
+    expect(page.locator("#outcome")).to_contain_text("changed meanwhile")
     assert panel_file.read_text() == after + "# newer\n"
 
 

@@ -10,7 +10,7 @@ from yarl import URL
 
 from pitlink.testing import VirtualBoard
 from tests.support import TRAINER
-from tests.support.daemon import Daemon, address_of, pitlink
+from tests.support.daemon import Daemon, address_of, key_of, pitlink
 
 ROUTES = [("GET", "/"), ("GET", "/main.js"), ("GET", "/live"), ("POST", "/save"), ("GET", "/x")]
 
@@ -20,8 +20,13 @@ async def client(panel_file):
     with Daemon(panel_file, "--virtual", "--bench") as daemon:
         daemon.wait_for("is live")
         address = address_of(daemon)
-        async with aiohttp.ClientSession(address, headers={"Origin": address[:-1]}) as http:
+        headers = {"Origin": address[:-1], "Authorization": f"Bearer {key_of(daemon)}"}
+        async with aiohttp.ClientSession(address, headers=headers) as http:
             yield http, daemon
+
+
+def live(daemon):
+    return f"/live?key={key_of(daemon)}"
 
 
 async def frame_with(page, wanted):
@@ -71,18 +76,18 @@ async def test_bad_requests_get_an_error_and_no_traceback(client):
     assert b"400" in await reader.readline()
     writer.close()
     for message in ("[]", '{"do": "turn", "control": "p.course", "detents": 1e9}', " " * 2000):
-        async with http.ws_connect("/live") as page:
+        async with http.ws_connect(live(daemon)) as page:
             await page.receive_json()
             await page.send_str(message)
             assert (await page.receive(30)).type is aiohttp.WSMsgType.CLOSE
-    async with http.ws_connect("/live") as page:
+    async with http.ws_connect(live(daemon)) as page:
         await page.send_json({"do": "set", "control": "p.lamp", "position": 1})
         await frame_with(page, lambda frame: "not an input" in str(frame.get("notices")))
 
 
 async def test_a_page_that_falls_behind_gets_only_the_newest_state(client):
-    http, _ = client
-    async with http.ws_connect("/live") as slow, http.ws_connect("/live") as quick:
+    http, daemon = client
+    async with http.ws_connect("/live") as slow, http.ws_connect(live(daemon)) as quick:
         await slow.receive_json()
         await quick.send_json({"do": "turn", "control": "p.course", "detents": 50})
         await frame_with(quick, lambda it: "'050'" in str(it.get("states")))

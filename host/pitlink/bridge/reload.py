@@ -5,7 +5,7 @@ import contextlib
 import logging
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.config.board_set import load_boards
@@ -18,6 +18,9 @@ from pitlink.home import remove_scratch_files
 from pitlink.parts.base import Part
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.pins import PinRef, PinUse
+
+if TYPE_CHECKING:
+    from pitlink.config.editing.save import Draft
 
 log = logging.getLogger(__name__)
 
@@ -75,21 +78,31 @@ class Reloader:
     def __init__(
         self, bridge: Bridge, paths: Sequence[Path], dialects: Mapping[str, Dialect]
     ) -> None:
-        self._bridge, self._paths, self._dialects = bridge, paths, dialects
+        self._bridge, self._dialects = bridge, dialects
+        self.paths = list(paths)
+        self.lock = asyncio.Lock()
+        """Held while files are read or saved, so that an older reading never replaces a newer."""
+        self.reason = ""
+        """Why the files are not applied, if they are not."""
         self.waiting: Sequence[Board] | None = None
         """An edit that needs the user's word."""
         self._edits = 0
+        self._outdated = False
         self.how_to_confirm = "restart pitlink"
         self._files = {file for board in bridge.status.board_files for file in board.files}
         # Removing a switch in one edit does not unsolder it before the next.
         self._input_pins: set[_WiredPin] = set()
         self._note_pins(bridge.status.board_files)
-        self._stamp = self._read_stamps()
+        self._stamp = self.read_stamps()
 
     @property
     def waiting_number(self) -> int:
         """Tells one waiting edit from the next. 0 while none waits."""
         return self._edits if self.waiting else 0
+
+    @property
+    def state(self) -> Literal["applied", "broken", "waiting"]:
+        return "waiting" if self.waiting else "broken" if self.reason else "applied"
 
     def _note_pins(self, boards: Sequence[Board]) -> None:
         pins = _with_moved_chips(self._input_pins, self._bridge.status.board_files, boards)
@@ -98,11 +111,11 @@ class Reloader:
                 (pins.discard if use.role.drives else pins.add)(_wired(board, use.pin))
         self._input_pins = pins
 
-    def _read_stamps(self) -> Stamp:
+    def read_stamps(self) -> Stamp:
         """Polled, because editors, network drives and links defeat change notification."""
         stamp: Stamp = {}
         files = set(self._files)
-        for path in self._paths:
+        for path in self.paths:
             with contextlib.suppress(OSError):
                 files.update(path.glob("*.[tT][oO][mM][lL]"))
         for path in files:
@@ -118,25 +131,46 @@ class Reloader:
         seen = self._stamp
         while True:
             await asyncio.sleep(_CHECK_EVERY)
-            earlier, seen = seen, self._read_stamps()
+            earlier, seen = seen, self.read_stamps()
             # A file that is still being written is left until it has stood for one check.
             if seen == earlier != self._stamp:
-                self._stamp = seen
-                try:
-                    await self._reload()
-                except Exception:
-                    log.exception("The saved files could not be applied, and the panel flies on")
+                async with self.lock:
+                    try:
+                        await self._reload()
+                    except Exception as error:
+                        self.waiting, self.reason = None, f"pitlink failed: {error!r}"
+                        log.exception("The saved files were not applied, and the panel flies on")
 
     async def _reload(self) -> None:
-        self.waiting = None
+        # The page may have saved and applied this very change while the lock was awaited.
+        if (stamp := self.read_stamps()) == self._stamp:
+            return
+        self._stamp = stamp
+        # What waited is out of date, and must not be confirmed while the new files are read.
+        self._outdated = True
         try:
-            boards = await asyncio.to_thread(load_boards, self._paths, self._dialects)
+            boards = await asyncio.to_thread(load_boards, self.paths, self._dialects)
         except ConfigError as error:
             self._follow(error.files)
+            self.waiting, self.reason = None, str(error)
             self._bridge.tell(Notice(f"The old wiring stays:\n{error}", Severity.ERROR))
             return
+        self._take(boards)
+
+    def take_saved(self, draft: "Draft", stamps: Stamp) -> None:
+        """Apply a draft that has just been saved. `stamps` were read before it was made."""
+        self._files.update(draft.paths)
+        now = self.read_stamps()
+        # A file that no longer holds what was saved keeps its old stamp, and so is read again.
+        saved = {resolved(it.path) for it in draft.revisions if it.is_saved()}
+        is_news = draft.revisions or stamps != self._stamp or self.state == "broken"
+        self._stamp = stamps | {path: it for path, it in now.items() if resolved(path) in saved}
+        if is_news:
+            self._take(draft.boards)
+
+    def _take(self, boards: Sequence[Board]) -> None:
         self._follow({file for board in boards for file in board.files})
-        self.waiting = boards
+        self.waiting, self._outdated = boards, False
         self._edits += 1
         inputs = _with_moved_chips(self._input_pins, self._bridge.status.board_files, boards)
         if risky := [
@@ -145,24 +179,23 @@ class Reloader:
             for use in _pin_uses(board)
             if use.role.drives and _wired(board, use.pin) in inputs
         ]:
-            text = (
+            self.reason = (
                 f"This edit turns an input into an output: {', '.join(risky)}. A closed switch "
-                "would short it, so the old wiring stays. Once it is rewired, "
-                + self.how_to_confirm
+                "would short it, so the old wiring stays"
             )
-            self._bridge.tell(Notice(text))
+            self._bridge.tell(Notice(f"{self.reason}. Once it is rewired, {self.how_to_confirm}"))
         else:
             self.confirm()
 
     def _follow(self, files: set[Path]) -> None:
         self._files |= files
-        self._stamp = self._read_stamps() | self._stamp
+        self._stamp = self.read_stamps() | self._stamp
 
     def confirm(self) -> None:
         """Apply the edit that is waiting."""
-        boards, self.waiting = self.waiting, None
-        if boards is None:
+        if self.waiting is None or self._outdated:
             return
+        boards, self.waiting, self.reason = self.waiting, None, ""
         said = {it.text for board in self._bridge.status.board_files for it in board.cautions}
         for caution in (it for board in boards for it in board.cautions if it.text not in said):
             self._bridge.tell(Notice(str(caution)))

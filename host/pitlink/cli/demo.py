@@ -64,4 +64,4 @@ def demo(
             bridge = Bridge(
                 boards, [bench], Hub(boards, [panel.port for panel in virtual.values()])
             )
-            serve(bridge, paths, [*page_sides(port, paths, virtual, show), lambda *_: fly(bench)])
+            serve(bridge, paths, [*page_sides(port, virtual, show), lambda *_: fly(bench)])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pitlink.bridge.daemon import Bridge
@@ -14,6 +13,7 @@ from pitlink.cli.serve import SideTask
 from pitlink.config.model import Board
 from pitlink.contract.notices import Notice, Severity
 from pitlink.web.context import PageContext
+from pitlink.web.key import new_key, stored_key
 from pitlink.web.server import LOOPBACK, listen, serve_page
 
 if TYPE_CHECKING:
@@ -57,12 +57,23 @@ def _warn_of_new_parts(bridge: Bridge, virtual: "Mapping[str, VirtualBoard]") ->
     bridge.listeners.append(hear)
 
 
+def _owner_key(bridge: Bridge) -> str:
+    try:
+        return stored_key()
+    except OSError as error:
+        text = f"The page's link will work for this run only, as its key cannot be stored: {error}"
+        bridge.tell(Notice(text))
+        return new_key()
+
+
 def page_sides(
     port: int | None,
-    paths: Sequence[Path],
     virtual: "Mapping[str, VirtualBoard]",
     on_ready: Callable[[str], object] = lambda address: None,
+    view: str = "",
 ) -> list[SideTask]:
+    """`on_ready` is given the owner's link, which opens on `view`."""
+
     async def page(bridge: Bridge, reloader: Reloader) -> None:
         assert port is not None
         if virtual:
@@ -74,11 +85,13 @@ def page_sides(
             return
         with listener:
             got = listener.getsockname()[1]
-            address = f"http://{LOOPBACK}:{got}/"
+            key = _owner_key(bridge)
+            address = f"http://{LOOPBACK}:{got}/#key={key}" + (f"&view={view}" if view else "")
             lead = "The page" if port in (0, got) else f"Port {port} is taken, so the page"
             bridge.tell(Notice(f"{lead} is at {address}", Severity.INFO))
             reloader.how_to_confirm = f"confirm it on the page, or {reloader.how_to_confirm}"
             on_ready(address)
-            await serve_page(listener, PageContext(bridge, reloader, paths, virtual))
+            # Pages show the notices that their context hears, so it must not hear the one above.
+            await serve_page(listener, PageContext(bridge, reloader, virtual), key)
 
     return [] if port is None else [page]

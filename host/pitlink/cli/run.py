@@ -83,5 +83,5 @@ def run(
         ports = [panel.port for panel in panels.values()]
         ports = ports or running.enter_context(with_blinka_ports(boards, port))
         bridge = Bridge(boards, chosen, Hub(boards, ports), always_sync=sync)
-        sides = [*_sharing_sides(bridge, share_with), *page_sides(page_port, files, panels)]
+        sides = [*_sharing_sides(bridge, share_with), *page_sides(page_port, panels)]
         serve(bridge, files, [*verbose_sides(verbose), *sides])

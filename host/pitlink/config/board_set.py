@@ -88,13 +88,17 @@ class _SharedNames:
 
 
 def load_boards(
-    paths: Iterable[Path], dialects: Mapping[str, Dialect], drafts: Mapping[Path, str] | None = None
+    paths: Iterable[Path],
+    dialects: Mapping[str, Dialect],
+    drafts: Mapping[Path, str | None] | None = None,
 ) -> list[Board]:
-    """Raises ConfigError with the faults of all files."""
+    """Raises ConfigError with the faults of all files. A draft of None leaves its file out."""
     faults: list[Fault] = []
     sources: list[Source] = []
     files: set[Path] = set()
     for path in board_paths(paths):
+        if drafts and drafts.get(resolved(path), "") is None:
+            continue
         try:
             sources.append(Source(path, drafts))
         except ConfigError as error:

@@ -84,7 +84,8 @@ def _not_toml(path: Path, text: str, error: str) -> ConfigError:
 def _read(path: Path, draft: str | None, room: int) -> File:
     too_deep = _refuse(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
     try:
-        if path.stat().st_size > room or not path.is_file():
+        size = path.stat().st_size if draft is None else len(draft.encode())
+        if size > room or (draft is None and not path.is_file()):
             limit = f"at most {MAX_BYTES:,} bytes, with all that it includes"
             raise _refuse(path, 1, f"a board file is a plain file of {limit}")
         text = path.read_text(encoding="utf-8-sig") if draft is None else LINE_END.sub("\n", draft)
@@ -113,7 +114,7 @@ def _merge(base: Any, over: Any, depth: int) -> Any:
 
 
 class Source:
-    def __init__(self, path: Path, drafts: Mapping[Path, str] | None = None) -> None:
+    def __init__(self, path: Path, drafts: Mapping[Path, str | None] | None = None) -> None:
         """`drafts` are read in place of the files at these resolved paths."""
         self._drafts = drafts or {}
         self.files: list[File] = []

@@ -5,13 +5,14 @@ import contextlib
 
 from pydantic import BaseModel, Field
 
-from pitlink.config.editing.save import edit_board, read_key, toml_value
+from pitlink.config.editing.changes import SetKey
+from pitlink.config.editing.save import read_key
 from pitlink.config.editing.toml_values import parsed
 from pitlink.contract.sim import Dialect, Match, Sim
 from pitlink.parts.base import Control, Input
-from pitlink.sims import dialects
+from pitlink.web.calls import Json, call
 from pitlink.web.context import PageContext
-from pitlink.web.widgets import Json
+from pitlink.web.edits import Edits
 
 _MOST_MATCHES = 60
 _SEARCH_WITHIN = 30
@@ -40,7 +41,7 @@ class BindingEditor:
 
     def __init__(self, context: PageContext) -> None:
         self._context = context
-        self._saving, self._searching = asyncio.Lock(), asyncio.Lock()
+        self._searching = asyncio.Lock()
 
     def _sim(self, request: EditorRequest) -> Sim:
         for candidate in self._context.status.sims:
@@ -73,15 +74,24 @@ class BindingEditor:
 
     async def save(self, request: EditorRequest) -> Json:
         board, control = self._context.find(request.control)
-        value = toml_value(request.toml) if request.toml.strip() else None
-        changes = {(control.kind, control.name): {self._sim(request).dialect.name: value}}
-        async with self._saving:
-            version = await asyncio.to_thread(
-                edit_board,
-                board.path,
-                changes,  # type: ignore[arg-type]
-                dialects(),
-                version=request.version,
-                beside=self._context.paths,
-            )
-        return {"version": version, "file": str(board.path)}
+        key = (control.kind, control.name, self._sim(request).dialect.name)
+        change = SetKey(key=key, toml=request.toml.strip() or None)
+        label = f"wiring {control.name}"
+        return await self._context.service(Edits).apply(
+            board.path, [change], label, request.version
+        )
+
+
+@call("/binding")
+async def _binding(context: PageContext, request: EditorRequest) -> Json:
+    return await context.service(BindingEditor).binding(request)
+
+
+@call("/search")
+async def _search(context: PageContext, request: EditorRequest) -> Json:
+    return await context.service(BindingEditor).search(request)
+
+
+@call("/save")
+async def _save(context: PageContext, request: EditorRequest) -> Json:
+    return await context.service(BindingEditor).save(request)

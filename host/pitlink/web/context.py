@@ -2,9 +2,9 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.reload import Reloader
@@ -19,27 +19,45 @@ if TYPE_CHECKING:
 
 _NOTICES_KEPT = 30
 
+T = TypeVar("T")
+
 
 class PageContext:
     def __init__(
         self,
         bridge: Bridge,
         reloader: Reloader,
-        paths: Sequence[Path],
         virtual: Mapping[str, "VirtualBoard"],
     ) -> None:
         """Make it before the bridge runs, or it will miss the first events."""
-        self.bridge, self.reloader, self.paths, self.virtual = bridge, reloader, paths, virtual
+        self.bridge, self.reloader, self.virtual = bridge, reloader, virtual
+        self.paths = reloader.paths
         self.status = bridge.status
         self.outputs: dict[str, dict[str, OutputState]] = defaultdict(dict)
         self.notices: deque[tuple[float, Notice]] = deque(maxlen=_NOTICES_KEPT)
+        self.feeds: dict[str, Callable[[], Any]] = {}
+        """More keys for every page's frames, which are read four times a second."""
+        self._services: dict[object, object] = {}
         bridge.listeners.append(self._hear)
+
+    def service(self, kind: Callable[["PageContext"], T]) -> T:
+        """The one object of this class that all pages share. It is made when first asked for."""
+        if kind not in self._services:
+            self._services[kind] = kind(self)
+        return cast(T, self._services[kind])
 
     def _hear(self, event: BridgeEvent) -> None:
         if isinstance(event, Shown):
             self.outputs[event.board] |= event.states
         elif isinstance(event, Notice):
             self.notices.append((time.time(), event))
+
+    def path_of(self, board_name: str) -> Path:
+        """A board's own file, also while the edit that adds the board waits. Raises ValueError."""
+        for board in (*(self.reloader.waiting or ()), *self.status.board_files):
+            if board.name == board_name:
+                return board.path
+        raise ValueError(f"There is no board {board_name!r:.80}")
 
     def find(self, full_name: str) -> tuple[Board, Control]:
         """Find a control by BOARD.NAME. Raises ValueError."""

@@ -150,5 +150,5 @@ class Feed:
                 {"at": at, "text": it.text[:_LONGEST_NOTICE], "severity": it.severity}
                 for at, it in self._context.notices
             ],
-            "waiting": self._context.reloader.waiting_number,
+            **{key: read() for key, read in self._context.feeds.items()},
         }

@@ -1,17 +1,33 @@
 """The page's HTTP side. Every request passes the same guard."""
 
+import contextlib
+import importlib
+import json
 import logging
+import secrets
+from collections.abc import AsyncGenerator
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
-from aiohttp import web
+from aiohttp import WSCloseCode, web
 from pydantic import ValidationError
 
 from pitlink.config.faults import ConfigError
-from pitlink.web.binding_editor import BindingEditor, EditorRequest
+from pitlink.contract.notices import Severity
+from pitlink.web.calls import CALLS, NEEDS_KEY, Handler, Json, RefusalError
 from pitlink.web.context import PageContext
+from pitlink.web.edits import Edits
 from pitlink.web.page_socket import PageSocket
 from pitlink.web.server import LOOPBACK
+
+# Importing each of these modules registers its calls and commands.
+_FEATURES = [
+    "binding_editor",
+    "virtual_moves",
+]
+for _name in _FEATURES:
+    importlib.import_module(f"pitlink.web.{_name}")
 
 MAX_PAGES = 16
 MAX_MESSAGE = 1024
@@ -33,6 +49,10 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 
+_USER_ERRORS = (ValueError, ConfigError, OSError)
+# A board file may hold a date, which JSON has no form for.
+_dumps = partial(json.dumps, default=str)
+
 _log = logging.getLogger(__name__)
 # What is not HTTP gets a 400, and is no reason for a traceback in the pilot's terminal.
 _log.addFilter(lambda record: not (record.exc_info and hasattr(record.exc_info[1], "code")))
@@ -42,16 +62,40 @@ def _refusal(status: HTTPStatus, text: str) -> web.Response:
     return web.json_response({"error": text}, status=status)
 
 
+def _explained(error: Exception) -> Json:
+    if isinstance(error, ConfigError):
+        faults = [it.text for it in error.faults if it.severity is Severity.ERROR]
+        return {"error": str(error), "faults": faults}
+    return {"error": str(error)} | (error.details if isinstance(error, RefusalError) else {})
+
+
+async def _stream(work: AsyncGenerator[Json, None], request: web.BaseRequest) -> web.StreamResponse:
+    """Send each value as a line of JSON."""
+    response = web.StreamResponse(headers=_HEADERS | {"Content-Type": "application/x-ndjson"})
+    with contextlib.suppress(ConnectionError):
+        await response.prepare(request)
+        try:
+            async with contextlib.aclosing(work):
+                async for step in work:
+                    await response.write(f"{_dumps(step)}\n".encode())
+        except _USER_ERRORS as error:
+            await response.write(f"{_dumps(_explained(error))}\n".encode())
+    return response
+
+
 class Routes:
-    def __init__(self, context: PageContext, port: int) -> None:
-        self._context, self._port = context, port
+    def __init__(self, context: PageContext, port: int, key: str) -> None:
+        self._context, self._port, self._key = context, port, key
+        context.feeds["files"] = context.service(Edits).status
         suffix = "" if port == 80 else f":{port}"
         self._hosts = {LOOPBACK + suffix, "localhost" + suffix}
         static = Path(__file__).with_name("static")
-        self._files = {f"/{it.name}": it for it in static.iterdir() if it.suffix in _TYPES}
+        self._files = {
+            f"/{it.relative_to(static).as_posix()}": it
+            for it in static.rglob("*")
+            if it.suffix in _TYPES
+        }
         self._files["/"] = static / "index.html"
-        editor = BindingEditor(context)
-        self._calls = {"/binding": editor.binding, "/search": editor.search, "/save": editor.save}
         self._pages = 0
 
     def server(self) -> web.Server:
@@ -75,31 +119,43 @@ class Routes:
             )
         if request.path == "/live":
             return await self._open_socket(request)
-        if request.path in self._calls and request.method == "POST":
-            return await self._call(request)
+        if request.path in CALLS and request.method == "POST":
+            return await self._call(CALLS[request.path], request)
         return _refusal(HTTPStatus.NOT_FOUND, "There is no such page")
 
+    def _is_key(self, offered: str) -> bool:
+        return secrets.compare_digest(offered.encode(errors="replace"), self._key.encode())
+
     async def _open_socket(self, request: web.BaseRequest) -> web.StreamResponse:
-        if self._pages >= MAX_PAGES:
-            return _refusal(
-                HTTPStatus.SERVICE_UNAVAILABLE, f"{MAX_PAGES} pages are open. Close one"
-            )
         socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE, compress=False, heartbeat=20)
+        await socket.prepare(request)
+        if self._pages >= MAX_PAGES:
+            # A browser tells a script why a socket was closed, but never why it was refused.
+            reason = f"{MAX_PAGES} pages are open already. Close one of them."
+            await socket.close(code=WSCloseCode.TRY_AGAIN_LATER, message=reason.encode())
+            return socket
         self._pages += 1
         try:
-            await socket.prepare(request)
-            await PageSocket(self._context, socket).run()
+            is_owner = self._is_key(request.query.get("key", ""))
+            await PageSocket(self._context, socket, is_owner).run()
         finally:
             self._pages -= 1
         return socket
 
-    async def _call(self, request: web.BaseRequest) -> web.Response:
+    async def _call(self, handler: Handler, request: web.BaseRequest) -> web.StreamResponse:
+        offered = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if handler.keyed and not self._is_key(offered):
+            return _refusal(HTTPStatus.FORBIDDEN, NEEDS_KEY)
         if not 0 < (request.content_length or 0) <= MAX_BODY:
             return _refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"Send 1 to {MAX_BODY:,} bytes")
         try:
-            body = EditorRequest.model_validate_json(await request.read())
-            return web.json_response(await self._calls[request.path](body))
+            body = handler.request.model_validate_json(await request.read())
         except ValidationError as error:
             return _refusal(HTTPStatus.BAD_REQUEST, error.errors()[0]["msg"])
-        except (ValueError, ConfigError, OSError) as error:
-            return _refusal(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+        work = handler.run(self._context, body)
+        if isinstance(work, AsyncGenerator):
+            return await _stream(work, request)
+        try:
+            return web.json_response(await work, dumps=_dumps)
+        except _USER_ERRORS as error:
+            return web.json_response(_explained(error), status=HTTPStatus.UNPROCESSABLE_ENTITY)

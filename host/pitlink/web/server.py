@@ -25,7 +25,7 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-async def serve_page(listener: socket.socket, context: PageContext) -> None:
+async def serve_page(listener: socket.socket, context: PageContext, key: str) -> None:
     """Serve until cancelled."""
     loop = asyncio.get_running_loop()
     server: Server | None = None
@@ -35,7 +35,7 @@ async def serve_page(listener: socket.socket, context: PageContext) -> None:
                 client, _ = await loop.sock_accept(listener)
                 if server is None:
                     routes = await asyncio.to_thread(importlib.import_module, "pitlink.web.routes")
-                    server = routes.Routes(context, listener.getsockname()[1]).server()
+                    server = routes.Routes(context, listener.getsockname()[1], key).server()
                 if len(server.connections) < MAX_CONNECTIONS:
                     await loop.connect_accepted_socket(server, client)
                 else:

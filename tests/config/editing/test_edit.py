@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pitlink.config.editing import save as edit
-from pitlink.config.editing.save import NewerEditError, edit_board, toml_value, version_of
+from pitlink.config.editing.changes import toml_value
+from pitlink.config.editing.save import NewerEditError, edit_board, version_of
 from pitlink.config.editing.toml_edit import with_key
 from pitlink.config.faults import ConfigError
 from pitlink.config.load import load_board

@@ -8,7 +8,7 @@ import tomllib
 
 import pytest
 
-from pitlink.config.editing.save import toml_value
+from pitlink.config.editing.changes import toml_value
 from pitlink.config.editing.toml_edit import with_key
 
 KEY = ("switch", "a", "fg")

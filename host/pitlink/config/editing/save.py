@@ -3,27 +3,30 @@
 An included file is never written, since other boards may use it.
 """
 
+import contextlib
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from pitlink.config.board_set import load_boards
-from pitlink.config.editing.toml_edit import as_written, with_key
+from pitlink.config.editing.changes import with_setting
+from pitlink.config.editing.toml_edit import as_written
 from pitlink.config.editing.toml_values import inline_toml
 from pitlink.config.faults import ConfigError, Fault
 from pitlink.config.source import Source, resolved
 from pitlink.contract.sim import Dialect
 from pitlink.home import retry_while_locked, write_atomically
-from pitlink.parts import kinds_of
-from pitlink.parts.base import Control, Key
+from pitlink.parts.base import Key
 
 _BOM = "\ufeff"
-MAX_VALUE_CHARACTERS = 10_000
+
+TextChange = Callable[[str, Source], str]
+"""Takes the text of a board's own file, and the file with all that it includes."""
 
 Changes = Mapping[Key, Mapping[str, Any]]
 """By table, as in `("lever", "throttle")`, the keys to set. None removes a key."""
@@ -32,24 +35,19 @@ Changes = Mapping[Key, Mapping[str, Any]]
 class NewerEditError(ConfigError):
     """The file is no longer the one that the change was meant for."""
 
-
-def toml_value(text: str) -> Any:
-    """What follows `key = `, to be saved as it is typed. Raises ValueError."""
-    if len(text) > MAX_VALUE_CHARACTERS:
-        raise ValueError(f"a value has at most {MAX_VALUE_CHARACTERS:,} characters")
-    try:
-        return tomlkit.value(text.strip().replace("\r\n", "\n"))
-    except (TOMLKitError, RecursionError) as error:
-        raise ValueError(f"this is not one TOML value: {error}") from None
+    def __init__(self, path: Path) -> None:
+        text = "this file was changed meanwhile, so nothing was saved. Try again"
+        super().__init__([Fault(path, 1, text)])
 
 
-def _version(source: Source) -> str:
+def source_version(source: Source) -> str:
+    """Changes whenever the file, or one that it includes, does."""
     return hashlib.sha256("\0".join(file.text for file in source.files).encode()).hexdigest()
 
 
 def version_of(path: Path) -> str:
-    """Changes whenever the file, or one that it includes, does. Raises ConfigError."""
-    return _version(Source(path))
+    """Raises ConfigError."""
+    return source_version(Source(path))
 
 
 def read_key(path: Path, table: tuple[str, str], name: str) -> tuple[str, str]:
@@ -60,25 +58,109 @@ def read_key(path: Path, table: tuple[str, str], name: str) -> tuple[str, str]:
     except (LookupError, TypeError, AttributeError):
         raise _refuse(path, f"this file no longer has `{table[1]}`") from None
     if value == []:
-        return "", _version(source)
+        return "", source_version(source)
     holder = next(file for file in reversed(source.files) if key in file.lines)
-    return as_written(holder.text, key) or inline_toml(value), _version(source)
+    return as_written(holder.text, key) or inline_toml(value), source_version(source)
 
 
 def _refuse(path: Path, text: str) -> ConfigError:
     return ConfigError([Fault(path, 1, text)])
 
 
-def _removal(source: Source, key: Key) -> Any:
-    """What the board's own file must say to be rid of a key. None if it need say nothing."""
-    # An include that is a board itself may be given the key by a later save to that board.
-    if not any(
-        key in file.lines or (key[:-1] in file.lines and ("board", "name") in file.lines)
-        for file in source.files[:-1]
-    ):
-        return None
-    field = kinds_of(Control)[str(key[0])].model_fields.get(str(key[-1]))  # type: ignore[type-abstract]
-    return [] if field is None or field.default is None else field.default
+@contextlib.contextmanager
+def _explaining_os_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        remedy = "Close any program that has it open, and check that you may write to it"
+        raise _refuse(path, f"cannot save this file: {error.strerror}. {remedy}") from None
+    except OSError as error:
+        raise _refuse(path, f"cannot save this file: {error.strerror}") from None
+
+
+def _text_of(path: Path) -> str | None:
+    """With its own line ends. None if there is no file."""
+    return path.read_bytes().decode("utf-8-sig", "replace") if path.exists() else None
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A file's text before and after an edit. None stands for no file."""
+
+    path: Path
+    before: str | None
+    after: str | None
+
+    @classmethod
+    def made_by(cls, path: Path, change: TextChange) -> "Revision":
+        """What `change` makes of the file as it is now. Raises ConfigError, and what it does."""
+        with _explaining_os_errors(path):
+            before = retry_while_locked(path.read_bytes).decode("utf-8-sig", "replace")
+        try:
+            return cls(path, before, change(before, Source(path)))
+        except (TOMLKitError, LookupError, RecursionError) as error:
+            raise _refuse(path, f"this change cannot be written: {error}") from None
+
+    @property
+    def reversed(self) -> "Revision":
+        return Revision(self.path, self.after, self.before)
+
+    def is_saved(self) -> bool:
+        with contextlib.suppress(OSError):
+            return _text_of(self.path) == self.after
+        return False
+
+    def write(self) -> None:
+        with _explaining_os_errors(self.path):
+            retry_while_locked(self._write)
+
+    def _write(self) -> None:
+        path = self.path
+        if _text_of(path) != self.before:
+            raise NewerEditError(path)
+        if self.before is not None and not os.access(path, os.W_OK):
+            raise _refuse(path, "this file is read-only. Make it writable")
+        if self.after is None:
+            path.unlink()
+        else:
+            has_bom = self.before is not None and path.read_bytes().startswith(_BOM.encode())
+            write_atomically(path, _BOM * has_bom + self.after, durable=True)
+
+
+class Draft:
+    """New texts for board files, which are known to load."""
+
+    def __init__(
+        self,
+        revisions: Sequence[Revision],
+        dialects: Mapping[str, Dialect],
+        beside: Iterable[Path] = (),
+    ) -> None:
+        """Raises ConfigError if they would not load together with the files `beside` them."""
+        for new in (it.path for it in revisions if it.before is None and os.path.lexists(it.path)):
+            raise _refuse(new, "there is already a file of this name. Choose another")
+        self.paths = [it.path for it in revisions]
+        self.revisions = [it for it in revisions if it.before != it.after]
+        self._texts = {resolved(it.path): it.after for it in revisions}
+        self.sources = self._read_sources()
+        self.boards = load_boards([*beside, *self.paths], dialects, self._texts)
+        """All the boards that run together, as they will be."""
+
+    def _read_sources(self) -> dict[Path, Source]:
+        kept = (path for path in self.paths if self._texts[resolved(path)] is not None)
+        return {path: Source(path, self._texts) for path in kept}
+
+    def save(self) -> None:
+        """Write all of the files or none. Raises ConfigError, which may be a NewerEditError."""
+        for path, source in self.sources.items():
+            has_includes = len(source.files) > 1
+            if has_includes and source_version(Source(path, self._texts)) != source_version(source):
+                raise NewerEditError(path)
+        with contextlib.ExitStack() as on_failure:
+            for revision in self.revisions:
+                revision.write()
+                on_failure.callback(revision.reversed.write)
+            on_failure.pop_all()
 
 
 def edit_board(
@@ -87,43 +169,24 @@ def edit_board(
     dialects: Mapping[str, Dialect],
     *,
     version: str | None = None,
-    beside: Iterable[Path] = (),
 ) -> str:
     """Change the file as it is now, and return its new version.
 
-    Raises ConfigError, and saves nothing, if the result would not load together with the files
-    `beside` it. With a `version`, raises NewerEditError if the file has changed since.
+    Raises ConfigError, and saves nothing, if the result would not load. With a `version`, raises
+    NewerEditError if the file has changed since.
     """
-    newer = Fault(path, 1, "this file was changed meanwhile, so nothing was saved. Try again")
-    try:
-        before = retry_while_locked(path.read_bytes)
-        source = Source(path)
-        if version not in (None, _version(source)):
-            raise NewerEditError([newer])
-        text = before.decode("utf-8-sig")
+
+    def change(text: str, source: Source) -> str:
+        if version not in (None, source_version(source)):
+            raise NewerEditError(path)
         for table, keys in changes.items():
             for name, value in keys.items():
-                key = (*table, name)
-                text = with_key(text, key, _removal(source, key) if value is None else value)
-        drafts = {resolved(path): text}
-        load_boards([*beside, path], dialects, drafts)
-        after = _BOM * before.decode().startswith(_BOM) + text
+                text = with_setting(text, source, (*table, name), value)
+        return text
 
-        def save() -> None:
-            if path.read_bytes() != before or version_of(path) != _version(source):
-                raise NewerEditError([newer])
-            if not os.access(path, os.W_OK):
-                raise _refuse(path, "this file is read-only. Make it writable")
-            write_atomically(path, after, durable=True)
-
-        saved_version = _version(Source(path, drafts))
-        if after.encode() != before:
-            retry_while_locked(save)
-    except PermissionError as error:
-        remedy = "Close any program that has it open, and check that you may write to it"
-        raise _refuse(path, f"cannot save this file: {error.strerror}. {remedy}") from None
-    except OSError as error:
-        raise _refuse(path, f"cannot save this file: {error.strerror}") from None
-    except (TOMLKitError, ValueError, LookupError, RecursionError) as error:
+    try:
+        draft = Draft([Revision.made_by(path, change)], dialects)
+    except ValueError as error:
         raise _refuse(path, f"this change cannot be written: {error}") from None
-    return saved_version
+    draft.save()
+    return source_version(draft.sources[path])

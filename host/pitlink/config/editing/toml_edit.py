@@ -22,6 +22,7 @@ from pitlink.config.editing.toml_values import (
     inline_toml,
     normal_key,
     parsed,
+    value_at,
     with_value,
 )
 from pitlink.config.toml_lines import LINE_END, TOKEN, Headers
@@ -29,7 +30,7 @@ from pitlink.parts.base import Key
 
 
 @dataclass
-class _Statement:
+class Statement:
     """A header, a key with its value, a comment or a blank line."""
 
     text: str
@@ -45,6 +46,25 @@ class _Statement:
         return self.key not in ((), self.table) and key[: len(self.key)] == self.key
 
     @property
+    def is_header(self) -> bool:
+        return self.text.lstrip().startswith("[")
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.lstrip().startswith("#")
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip()
+
+    @property
+    def written_key(self) -> str:
+        """What stands between a header's brackets, or before the `=`."""
+        tokens = TOKEN.findall(self.text)
+        end = tokens.index("]" if self.is_header else "=")
+        return "".join(token for token in tokens[:end] if token != "[").strip()
+
+    @property
     def entry(self) -> Entry:
         return Entry.of(TOKEN.findall(self.text), has_key=True)
 
@@ -58,8 +78,8 @@ class _Statement:
         self.text = "".join(f"{self.indent}{comment}\n" for comment in lost.elements()) + text
 
 
-def _statements(text: str) -> list[_Statement]:
-    found: list[_Statement] = []
+def _statements(text: str) -> list[Statement]:
+    found: list[Statement] = []
     tokens: list[str] = []
     headers, depth, table = Headers(), 0, Key()
     for token in TOKEN.findall(text):
@@ -72,20 +92,17 @@ def _statements(text: str) -> list[_Statement]:
                 key = table = headers.key(unicodedata.normalize("NFC", header))
             elif "=" in tokens:
                 key = table + normal_key("".join(tokens[: tokens.index("=")]))
-            found.append(_Statement(written, table, key))
+            found.append(Statement(written, table, key))
             tokens = []
     return found
 
 
-def _joined(statements: list[_Statement]) -> str:
+def _joined(statements: list[Statement]) -> str:
     return "".join(it.text for it in statements)
 
 
 def _value_at(text: str, key: Key) -> Any:
-    value: Any = tomllib.loads(unicodedata.normalize("NFC", text))
-    for part in key:
-        value = value[part]
-    return value
+    return value_at(tomllib.loads(unicodedata.normalize("NFC", text)), key)
 
 
 def _with_key(text: str, key: Key, value: Any) -> str:
@@ -113,10 +130,15 @@ def _with_key(text: str, key: Key, value: Any) -> str:
     return _joined(statements)
 
 
-def _add(statements: list[_Statement], key: Key, value: Any) -> None:
+def _add(statements: list[Statement], key: Key, value: Any) -> None:
     """Put a key where it was, or else after the last key of its table."""
     table = key[:-1]
-    related = [it for it in statements if it.within(table)]
+    related = [it for it in statements if it.key and it.within(table)]
+    if not table and all(it.table for it in related):
+        # A key outside every table stands before the first header.
+        first = next((it for it in statements if it.is_header), statements[-1])
+        _insert_beside(statements, first, f"{dotted(key)} = {inline_toml(value)}\n\n", after=False)
+        return
     if siblings := [it for it in related if len(it.table) <= len(table)]:
         last = next((it for it in siblings if it.within(key)), siblings[-1])
         text = f"{last.indent}{dotted(key[len(last.table) :])} = {inline_toml(value)}\n"
@@ -128,10 +150,10 @@ def _add(statements: list[_Statement], key: Key, value: Any) -> None:
 
 
 def _insert_beside(
-    statements: list[_Statement], neighbour: _Statement, text: str, after: bool = True
+    statements: list[Statement], neighbour: Statement, text: str, after: bool = True
 ) -> None:
     index = next(at for at, it in enumerate(statements) if it is neighbour)
-    statements.insert(index + after, _Statement(text, neighbour.table))
+    statements.insert(index + after, Statement(text, neighbour.table))
 
 
 def _with_tables(text: str, key: Key, old: list[Any], new: list[Mapping[str, Any]]) -> str:
@@ -180,9 +202,18 @@ def with_key(text: str, key: Key, value: Any) -> str:
     return _with_line_ends_of(text, _with_key(_lf_text(text), key, value))
 
 
+def statements_of(text: str) -> list[Statement]:
+    return _statements(_lf_text(text))
+
+
+def rewritten(text: str, statements: list[Statement]) -> str:
+    """The text that these statements make, with the line ends of the one that they came from."""
+    return _with_line_ends_of(text, _joined(statements))
+
+
 def as_written(text: str, key: Key) -> str | None:
     """What follows `key = `, with its comments, if the key has a line of its own."""
-    statements = _statements(_lf_text(text))
+    statements = statements_of(text)
     return next((it.entry.value for it in statements if it.holds(key) and it.key == key), None)
 
 

@@ -37,6 +37,16 @@ def parsed(text: str) -> Any:
     return tomllib.loads(f"value = {text}")["value"]
 
 
+def value_at(table: Any, key: Key) -> Any:
+    """None if there is no such key."""
+    try:
+        for part in key:
+            table = table[part]
+    except (LookupError, TypeError):
+        return None
+    return table
+
+
 def normal_key(written: str) -> Key:
     """Board files are read in this Unicode form, whichever an editor saved."""
     return key_parts(unicodedata.normalize("NFC", written))

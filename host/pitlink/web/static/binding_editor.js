@@ -1,10 +1,14 @@
 // The binding editor, which searches the sim and saves a binding to the chosen control's file.
 
+import { call as post, onFrame } from "./bridge.js";
 import { byId, html } from "./dom.js";
 
 let control = null;
 let version = "";
 let opened = 0;
+let sims = [];
+
+onFrame("sims", (newest) => (sims = newest));
 
 function say(text, isError = false) {
   byId("outcome").textContent = text;
@@ -14,10 +18,8 @@ function say(text, isError = false) {
 /** Gives nothing if the call failed, or if the user has gone on to another control meanwhile. */
 async function call(path, more = {}) {
   const asked = opened;
-  const body = JSON.stringify({ control: control.id, dialect: byId("dialect").value, ...more });
-  const answer = await fetch(path, { method: "POST", body })
-    .then((response) => response.json())
-    .catch(() => ({ error: "The bridge does not answer" }));
+  const body = { control: control.id, dialect: byId("dialect").value, ...more };
+  const answer = await post(`/${path}`, body).catch((error) => ({ error: error.message }));
   if (asked !== opened) return null;
   return answer.error ? say(answer.error, true) : answer;
 }
@@ -62,7 +64,7 @@ byId("save").onsubmit = async (event) => {
 byId("dialect").onchange = byId("reload").onclick = load;
 byId("close").onclick = () => (byId("editor").hidden = true);
 
-export function openEditor(chosen, sims) {
+export function openEditor(chosen) {
   control = chosen;
   const option = ({ label, dialect, live }) => new Option(label, dialect, live, live);
   byId("dialect").replaceChildren(...sims.map(option));

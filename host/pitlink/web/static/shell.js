@@ -1,0 +1,71 @@
+// What every part of the page shares: its views, its dialogs, and a place for a passing message.
+
+import { byId, html } from "./dom.js";
+
+const TOAST_MS = 6000;
+
+const views = new Map();
+let toastTimer = 0;
+
+/** The settings that follow the # of the page's address, which a browser sends to no server. */
+export const linkSettings = () => new URLSearchParams(location.hash.slice(1));
+
+/** Adds a button to the header, which shows `element` in place of the other views. */
+export function addView({ name, title, element, onShow = () => {} }) {
+  const button = html("button", { "aria-pressed": "false" }, title);
+  button.onclick = () => showView(name);
+  byId("views").append(button);
+  element.hidden = true;
+  if (!element.isConnected) document.querySelector("main").append(element);
+  views.set(name, { button, element, onShow });
+}
+
+export function showView(name) {
+  for (const [its, { button, element }] of views) {
+    element.hidden = its !== name;
+    button.ariaPressed = its === name;
+  }
+  document.body.dataset.view = name;
+  const settings = linkSettings();
+  if (settings.has("view") || name !== [...views.keys()][0]) {
+    settings.set("view", name);
+    history.replaceState(null, "", `#${settings}`);
+  }
+  views.get(name).onShow();
+}
+
+export function showLinkedView() {
+  const name = linkSettings().get("view");
+  showView(views.has(name) ? name : [...views.keys()][0]);
+}
+
+/** Opens a dialog and returns it. Escape or its `close()` closes it, and the focus then goes back. */
+export function openDialog({ title, content, onClose = () => {}, modal = true }) {
+  const close = html("button", { type: "button" }, "Close");
+  const heading = html("div", { class: "dialog-heading" }, html("h2", {}, title), close);
+  const dialog = html("dialog", { "aria-label": title }, heading, html("div", { class: "dialog-body" }, ...content));
+  close.onclick = () => dialog.close();
+  dialog.onclose = () => {
+    dialog.remove();
+    onClose();
+  };
+  document.body.append(dialog);
+  if (modal) dialog.showModal();
+  else dialog.show();
+  return dialog;
+}
+
+// A browser does this by itself only for a modal dialog.
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !document.querySelector("dialog:modal")) document.querySelector("dialog[open]")?.close();
+});
+
+/** Says something for a few seconds, above any dialog. */
+export function toast(text) {
+  const element = byId("toast");
+  element.togglePopover(false);
+  element.togglePopover(true);
+  element.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.togglePopover(false), TOAST_MS);
+}
