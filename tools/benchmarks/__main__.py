@@ -1,4 +1,8 @@
-"""Every benchmark, or those named: python -m tools.benchmarks [NAME...]"""
+"""Every benchmark, or those named: python -m tools.benchmarks [--telnet] [NAME...]
+
+`--telnet` adds the comparison with flightgear-python. FlightGear's telnet then listens on every
+interface with no password, so docs/dev/performance.md shows how to run it cut off from the network.
+"""
 
 import importlib
 import os
@@ -56,19 +60,20 @@ def _stop(number: int, _: object) -> None:
     sys.exit(128 + number)
 
 
-def _start_flightgear(stack: ExitStack) -> Running:
+def _start_flightgear(stack: ExitStack, with_telnet: bool) -> Running:
     from tools.benchmarks.detent import TELNET_FLAG
     from tools.benchmarks.flight import switch_on
 
     print("\nStarting FlightGear", flush=True)
-    sim = stack.enter_context(launch(TELNET_FLAG.format(free_port())))
+    sim = stack.enter_context(launch(*[TELNET_FLAG.format(free_port())] * with_telnet))
     time.sleep(5)  # the c172p's start-up scripts are still running
     switch_on(sim)
     time.sleep(1)
     return sim
 
 
-def main(names: list[str]) -> None:
+def main(arguments: list[str]) -> None:
+    names = [it for it in arguments if it != "--telnet"]
     if unknown := [name for name in names if name not in BENCHMARKS]:
         sys.exit(f"There is no benchmark `{unknown[0]}`. Choose from: {' '.join(BENCHMARKS)}")
     for number in signal.SIGINT, signal.SIGTERM:
@@ -83,7 +88,7 @@ def main(names: list[str]) -> None:
                 print(f"\nSkipped `{name}`, which needs {needs}")
                 continue
             if needs == "FlightGear":
-                sim = sim or _start_flightgear(stack)
+                sim = sim or _start_flightgear(stack, "--telnet" in arguments)
             try:
                 measure = getattr(importlib.import_module(f"tools.benchmarks.{module}"), function)
                 measure(sim) if needs == "FlightGear" else measure()

@@ -35,10 +35,12 @@ _PAUSES = [0.04 + (sample * 37 % SAMPLES) / SAMPLES / 60 for sample in range(SAM
 
 
 def telnet(sim: Running) -> Any:
-    (port,) = re.findall(
-        TELNET_FLAG.format(r"(\d+)"), " ".join(psutil.Process(sim.process.pid).cmdline())
-    )
-    connection = TelnetConnection(sim.host, int(port))
+    """None unless the sim was started with its telnet open."""
+    command = " ".join(psutil.Process(sim.process.pid).cmdline())
+    if not (found := re.search(TELNET_FLAG.format(r"(\d+)"), command)):
+        print("  flightgear-python is left out. It needs --telnet: see docs/dev/performance.md")
+        return None
+    connection = TelnetConnection(sim.host, int(found[1]))
     connection.connect()
     return connection
 
@@ -101,30 +103,46 @@ async def _bare_websocket(sim: Running) -> list[float]:
     return times
 
 
-def _through_telnet(sim: Running) -> list[float]:
-    connection, times = telnet(sim), []
-    for pause in _PAUSES:
-        time.sleep(pause)
-        started = time.perf_counter()
+async def _through_telnet(sim: Running, connection: Any) -> tuple[list[float], list[float]]:
+    """The times to its own confirmation, and to a listener on a websocket of its own."""
+
+    def step() -> float:
         connection.set_prop(COURSE, (connection.get_prop(COURSE) + 1) % 360)
-        times.append(time.perf_counter() - started)
+        return time.perf_counter()
+
+    heard: asyncio.Queue[float] = asyncio.Queue()
+    own, listened = [], []
+    async with open_channel(sim.host, sim.port) as channel:
+        channel.on_value = lambda path, _: (
+            heard.put_nowait(time.perf_counter()) if path == COURSE else None
+        )
+        channel.send(messages.about("addListener", COURSE))
+        await channel.echo()
+        for pause in _PAUSES:
+            await asyncio.sleep(pause)
+            while not heard.empty():
+                heard.get_nowait()
+            started = time.perf_counter()
+            own.append(await asyncio.to_thread(step) - started)
+            listened.append(await asyncio.wait_for(heard.get(), 10) - started)
     connection.sock.close()
-    return times
+    return own, listened
 
 
 def measure(sim: Running) -> None:
     heading(f"Detent to FlightGear's confirmation, median of {SAMPLES}")
     gc.freeze()  # as `pitlink run` does
-    times = (
-        *asyncio.run(_through_pitlink(sim)),
-        asyncio.run(_bare_websocket(sim)),
-        _through_telnet(sim),
-    )
-    ours, on_board, floor, peer = (1000 * statistics.median(each) for each in times)
-    row("flightgear-python, telnet at 60 Hz", peer, "ms")
+    times = (*asyncio.run(_through_pitlink(sim)), asyncio.run(_bare_websocket(sim)))
+    ours, on_board, floor = (1000 * statistics.median(each) for each in times)
     row("floor: a bare websocket", floor, "ms")
     row("pitlink, from the virtual board's pins", ours, "ms")
     row("  of which board, serial line and bridge", on_board, "ms")
     row("  95th percentile", 1000 * percentile(times[0], 0.95), "ms")
     row("pitlink, over the floor", ours - floor, "ms", at_most=4)
-    row("pitlink, against flightgear-python", peer / ours, "x faster", at_least=2)
+    if connection := telnet(sim):
+        peers = asyncio.run(_through_telnet(sim, connection))
+        own, listened = (1000 * statistics.median(each) for each in peers)
+        row("flightgear-python at 60 Hz, to its own confirmation", own, "ms")
+        row("flightgear-python at 60 Hz, to a third listener", listened, "ms")
+        row("pitlink, against the first of those", own / ours, "x faster", at_least=2)
+        row("pitlink, against the second", listened / ours, "x faster", at_least=2)

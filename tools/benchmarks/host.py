@@ -63,7 +63,7 @@ async def time_frames(boards: int, values: int, changing: int, frames: int) -> _
 
 def measure(frames: int = 500) -> None:
     heading(f"Time in the host, over {frames} frames")
-    for load, size, limit in ("lone change", (1, 16, 1), 2), ("under load", (16, 1000, 100), 5):
+    for load, size, limit in ("lone change", (1, 16, 1), 2), ("under load", (16, 1000, 100), 4):
         times = asyncio.run(time_frames(*size, frames))
         for way, each in zip(("board to sim", "sim to board"), times, strict=True):
             row(f"{load}, {way}, median", 1000 * percentile(each, 0.5), "ms")

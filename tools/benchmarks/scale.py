@@ -76,7 +76,7 @@ def measure(running: Running) -> None:
     row("sim's main thread, added by pitlink", 100 * (full.sim_ms / base - 1), "%", at_most=10)
     row("updates to the slowest board", full.updates, "a second")
     row("bridge's memory", full.megabytes, "MB", at_most=100)
-    row("bridge's CPU", full.percent, "% core", at_most=20)
+    row("bridge's CPU", full.percent, "% core", at_most=15)
     smaller = []
     for boards, values in (2, 100), (8, 500):
         with moving(running, values, values // 10) as sim:

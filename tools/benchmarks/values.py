@@ -49,16 +49,17 @@ def measure(sim: Running) -> None:
     paths = panels.value_paths(_COUNT)
     with moving(sim, _COUNT, _COUNT):
         heard = asyncio.run(record(sim, {*paths, FRAMES}, _SECONDS))
-        connection, began = telnet(sim), time.perf_counter()
-        for path in paths:
-            connection.get_prop(path)
-        peer = time.perf_counter() - began
-        connection.sock.close()
+        if connection := telnet(sim):
+            began = time.perf_counter()
+            for path in paths:
+                connection.get_prop(path)
+            peer = 1000 * (time.perf_counter() - began)
+            row("flightgear-python, telnet at 60 Hz: all of them every", peer, "ms")
+            connection.sock.close()
     numbers = [int(it.changed[FRAMES] or 0) for _, it in heard if FRAMES in it.changed]
     frames = numbers[-1] - numbers[0]
     changes = Counter(path for path, _ in {each for _, it in heard for each in it.changed.items()})
     fewest = min(changes[path] for path in paths) - 1
-    row("flightgear-python, telnet at 60 Hz: all of them every", 1000 * peer, "ms")
     row("floor: one of the sim's frames", 1000 * _SECONDS / frames, "ms")
     row("pitlink: all of them every", 1000 * _SECONDS / fewest, "ms")
     row(f"pitlink: frames missed by any value, of {frames}", max(0, frames - fewest), at_most=0)
