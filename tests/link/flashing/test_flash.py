@@ -85,6 +85,26 @@ def test_too_old_a_micropython_is_refused_untouched(monkeypatch):
         assert stored(board) == before
 
 
+@pytest.mark.parametrize(
+    ("mpy", "header", "said"),
+    [
+        (10 << 10 | 0x306, 10 << 2 | 3, None),
+        (1 << 16 | 11 << 10 | 0x306, 11 << 2 | 3, None),  # The top bits are the chip's extensions.
+        (11 << 10 | 0x206, 0, "cannot load the machine code"),
+        (0x306, 0, "runs no machine code"),
+    ],
+)
+def test_a_board_gets_machine_code_only_if_it_can_load_it(mpy, header, said):
+    files = {"/boot.py": f"import sys\nsys.implementation._mpy = {mpy}\n"}
+    with VirtualBoard(TRAINER, runtime="cpython", files=files) as board:
+        result = flash(TRAINER, "--port", board.port)
+        headers = {data[2] for path, data in stored(board).items() if path.endswith(".mpy")}
+    assert result.exit_code == 0, result.output
+    assert headers == {0, header}
+    output = " ".join(result.output.split())
+    assert said in output if said else "as bytecode" not in output
+
+
 def test_a_damaged_copy_is_caught_and_not_started(monkeypatch):
     write = remote.Remote.write
     monkeypatch.setattr(

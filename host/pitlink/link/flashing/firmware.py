@@ -35,12 +35,13 @@ class Flashed:
 
 def flash(board: Board, port: str, progress: Progress, say: Callable[[str], None]) -> Flashed:
     """Raises `FlashError` or `PortError` unless the board ends up running, under its name."""
-    files = board_files(board.name)
-    installation = _Installation(files, progress, say)
+    installation = _Installation(progress, say)
     try:
         with remote(port) as target:
-            _check_runtime(target.runtime(), board, port, files)
-            written = installation.run(target)
+            runtime = target.runtime()
+            _check_runtime(runtime, board, port)
+            files = _files_for(runtime, board.name, port, say)
+            written = installation.run(target, files)
     except StepFailed as error:
         raise StepFailed(error.cause, error.remedy, installation.state) from error
     except PortError as error:
@@ -62,7 +63,7 @@ def flash(board: Board, port: str, progress: Progress, say: Callable[[str], None
     return Flashed(written, len(files) - written)
 
 
-def _check_runtime(runtime: Runtime, board: Board, port: str, files: Mapping[str, bytes]) -> None:
+def _check_runtime(runtime: Runtime, board: Board, port: str) -> None:
     if (mcu := mcu_of(runtime.machine)) != board.mcu:
         raise FlashError(
             f"the board on {port} has the chip {mcu!a}, and {board.path} is for an {board.mcu}. "
@@ -75,40 +76,54 @@ def _check_runtime(runtime: Runtime, board: Board, port: str, files: Mapping[str
             f"the board on {port} has MicroPython {version}, which is too old: "
             f"pitlink needs {oldest} or later"
         )
-    bytecode = next(data[1] for path, data in files.items() if path.endswith(".mpy"))
-    if runtime.bytecode != bytecode:
-        raise FlashError(
-            f"MicroPython {version} on {port} cannot load what this PC's mpy-cross compiles. "
-            "Install the mpy-cross release of the same version"
-        )
+
+
+def _files_for(
+    runtime: Runtime, name: str, port: str, say: Callable[[str], None]
+) -> dict[str, bytes]:
+    """The firmware with machine code if the board can load that, and otherwise as bytecode."""
+    files = board_files(name, runtime.architecture)
+    headers = [data for path, data in files.items() if path.endswith(".mpy")]
+    micropython = f"MicroPython {'.'.join(map(str, runtime.version))} on {port}"
+    remedy = "Install the mpy-cross release of the same version"
+    if runtime.bytecode != headers[0][1]:
+        raise FlashError(f"{micropython} cannot load what this PC's mpy-cross compiles. {remedy}")
+    if not runtime.architecture:
+        cause, remedy = "runs no machine code", "The official builds for real boards do"
+    elif {header[2] & 3 for header in headers if header[2] >> 2} != {runtime.native}:
+        cause = "cannot load the machine code that this PC's mpy-cross compiles"
+    else:
+        return files
+    say(
+        f"{micropython} {cause}, so it gets the same firmware as bytecode. That polls knobs and "
+        f"steps needles several times more slowly than `pitlink check` estimates. {remedy}."
+    )
+    return board_files(name)
 
 
 class _Installation:
-    def __init__(
-        self, files: Mapping[str, bytes], progress: Progress, say: Callable[[str], None]
-    ) -> None:
+    def __init__(self, progress: Progress, say: Callable[[str], None]) -> None:
         self.state = "Nothing on it was changed"
         """How far the installation has come, for the message if it fails."""
-        self._files = files
-        self._wanted = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}
         self._progress = progress
         self._say = say
 
-    def run(self, target: Remote) -> int:
+    def run(self, target: Remote, files: Mapping[str, bytes]) -> int:
         """Return the number of files written."""
+        wanted = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}
         target.prepare()
         found = target.digests(_OUR_PATHS)
-        if found == self._wanted:
+        if found == wanted:
             return 0
         self.state = "No file had been written yet"
         # main.py goes first and returns last, so that half of one firmware never runs with another.
-        self._remove_main(target, found.pop(MAIN_PATH, None))
-        for stale in found.keys() - self._wanted.keys():
+        self._remove_main(target, found.pop(MAIN_PATH, None), wanted[MAIN_PATH])
+        for stale in found.keys() - wanted.keys():
             target.remove(stale)
-        changed = [path for path in self._files if found.get(path) != self._wanted[path]]
+        changed = {path: data for path, data in files.items() if found.get(path) != wanted[path]}
         self._write(target, changed)
         self.state = "Every file had been written, but they were not yet verified"
-        if target.digests(_OUR_PATHS) != self._wanted:
+        if target.digests(_OUR_PATHS) != wanted:
             target.remove(MAIN_PATH)
             raise FlashError(
                 "the board does not hold what was written. Try another cable, and again"
@@ -116,25 +131,25 @@ class _Installation:
         self.state = "Every file had been written and verified"
         return len(changed)
 
-    def _remove_main(self, target: Remote, digest: str | None) -> None:
-        if digest == self._wanted[MAIN_PATH]:
+    def _remove_main(self, target: Remote, digest: str | None, ours: str) -> None:
+        if digest == ours:
             target.remove(MAIN_PATH)
         elif digest:
             copy = _free_backup_name(target.root_names())
             target.rename(MAIN_PATH, f"/{copy}")
             self._say(f"The board's own main.py is kept on it as {copy}")
 
-    def _write(self, target: Remote, paths: list[str]) -> None:
-        done, total = 0, sum(len(self._files[path]) for path in paths)
+    def _write(self, target: Remote, files: Mapping[str, bytes]) -> None:
+        done, total = 0, sum(map(len, files.values()))
 
         def advance(count: int) -> None:
             nonlocal done
             done += count
             self._progress(done, total)
 
-        for count, path in enumerate(paths):
-            self.state = f"It has {count} of the {len(paths)} new files, and cannot start yet"
-            target.write(path, self._files[path], advance)
+        for count, (path, data) in enumerate(files.items()):
+            self.state = f"It has {count} of the {len(files)} new files, and cannot start yet"
+            target.write(path, data, advance)
 
 
 def _free_backup_name(taken: list[str]) -> str:

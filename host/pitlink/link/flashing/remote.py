@@ -27,6 +27,8 @@ _LONGEST_SILENCE = 30
 _REPL_TIMEOUTS = (1, 2, 5)
 _CHUNK = 1536
 _SCRATCH = "/pitlink.part"
+# These are the ESP32s', by their number in `sys.implementation._mpy`.
+_ARCHITECTURES = {10: "xtensawin", 11: "rv32imc"}
 
 _HELPERS = """
 import binascii, hashlib, os, sys
@@ -86,6 +88,10 @@ class Runtime:
     version: tuple[int, ...]
     bytecode: int
     """The version of the .mpy files that it loads."""
+    native: int
+    """The sub-version that a file with machine code must have too."""
+    architecture: str | None
+    """In mpy-cross's words. None if it runs no machine code, or of a kind that no ESP32 has."""
 
 
 class Remote:
@@ -98,7 +104,9 @@ class Remote:
             "(getattr(i, '_machine', ''), tuple(i.version[:3]), getattr(i, '_mpy', 0))"
         )
         log.info("the board is %r, with MicroPython %s and bytecode %s", machine, version, mpy)
-        return Runtime(machine, version, mpy & 0xFF)
+        return Runtime(
+            machine, version, mpy & 0xFF, mpy >> 8 & 3, _ARCHITECTURES.get(mpy >> 10 & 15)
+        )
 
     def prepare(self) -> None:
         """Call this before anything that works on files."""
