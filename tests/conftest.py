@@ -32,6 +32,7 @@ LANES = {
     "flightgear": ["fgfs", "Xvfb", "dbus-run-session"],
     "chromium": ["chromium"],
     "wasm": ["node", ROOT / ".tools/wasm/node_modules/@micropython"],
+    "rv32": ["qemu-system-riscv32", ROOT / ".tools/rv32/micropython.elf"],
     "wine": ["wineserver", ROOT / ".tools/wine/installed"],
 }
 

@@ -36,7 +36,7 @@ Profile = dict[str, Count]
 """By names such as `pitwire.link:Link.emit`."""
 
 
-def _emulator_files() -> dict[str, bytes]:
+def emulator_files() -> dict[str, bytes]:
     sources = [_EMULATOR / "native.py", *(_EMULATOR / "virtual").rglob("*.py")]
     return {f"/guest/{it.relative_to(_EMULATOR).as_posix()}": it.read_bytes() for it in sources}
 
@@ -50,7 +50,7 @@ class Rv32Board(SteppedPanel):
         super().__init__(board, flashed=False, **{"pass_us": PASS_US, **options})
         self._on_serial = on_serial
         self._replies: list[Any] = []
-        self._qemu = Qemu((GUEST / "board.py").read_bytes(), _emulator_files())
+        self._qemu = Qemu((GUEST / "board.py").read_bytes(), emulator_files())
         self._qemu.send_files(board_files(self.board.name, ARCHITECTURE))
         self._qemu.send(self._spec | {"cycles_each": CYCLES_AN_INSTRUCTION})
         self._listen()
