@@ -6,7 +6,8 @@ from pitwire import TICKS
 from pitwire.records import ANALOG, FOUND_VALUE, NOT_INJECTED, RAW
 
 _WAKE = 24  # of 4095: past the noise that is left after smoothing
-_LEAP = 96  # past any noise, so it is followed with little smoothing
+_LEAP = 96  # past any noise, so it is followed with no smoothing
+_LEAST_STEP = 6  # a smaller change is left for the last report, since it is mostly noise
 _QUICK_SAMPLES = 6
 _CALM_SAMPLES = 8  # the first reading waits until the average has stood still for so long,
 _MOST_WARM_UP_SAMPLES = 64  # unless it never does
@@ -59,7 +60,10 @@ class Analog:
             is_last = not self._awake
             if is_last:
                 self._anchor = value
-            if value != self._sent and (is_last or now - self._sent_at & TICKS >= _REPORT_US):
+            is_due = (
+                abs(value - self._sent) >= _LEAST_STEP and now - self._sent_at & TICKS >= _REPORT_US
+            )
+            if is_due or (is_last and value != self._sent):
                 self._sent = value
                 self._sent_at = now
                 if not self._has_changed:
@@ -88,8 +92,10 @@ class Analog:
             low, high = high, low
         # The median of three drops the lone wild readings that an ESP32's converter gives.
         error = ((low if raw < low else high if raw > high else raw) << 4) - self._sixteenths
-        is_quick = abs(error) > _LEAP << 4 or self._samples < _QUICK_SAMPLES
-        self._sixteenths += error >> 1 if is_quick else (error + 4) >> 3
+        if self._samples < _QUICK_SAMPLES:
+            self._sixteenths += error >> 1
+        else:
+            self._sixteenths += error if abs(error) > _LEAP << 4 else (error + 4) >> 3
         return (self._sixteenths + 8) >> 4
 
     def _report(self, now: int) -> None:

@@ -138,5 +138,6 @@ def test_injected_values_act_as_pins_do_and_end_with_the_connection(trainer):
     assert trainer.values("battery") == [1, 0]
     trainer.connect()
     trainer.board.turn("course", -1)
+    trainer.board.set("throttle", 0.1)
     trainer.run(300)
-    assert trainer.values("throttle")[-1] < 40 and trainer.detents("course")[3:] == [-1]
+    assert 380 < trainer.values("throttle")[-1] < 440 and trainer.detents("course")[3:] == [-1]

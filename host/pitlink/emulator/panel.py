@@ -13,6 +13,7 @@ from pitlink.config.model import Board
 from pitlink.emulator import arguments
 from pitlink.emulator.spec import fill_flash, world_spec
 from pitlink.link.flashing.image import board_files
+from pitlink.parts.lever import Lever
 from pitlink.sims import dialects
 
 HEAP = 320_000
@@ -100,6 +101,15 @@ class Panel(ABC):
         """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0."""
         position = arguments.position(arguments.moved_by(self.board, name, "set"), value)
         self._ask("move", name, position, arguments.microseconds(bounce_ms, "bounce_ms"), wait=wait)
+
+    def slide_until(self, name: str, position: float, *, wait: bool = True) -> None:
+        """Move a lever to where pitlink reads this position, as a hand that watches the sim does.
+        `set` gives a share of its travel, of which a little at each end counts for nothing."""
+        lever = arguments.moved_by(self.board, name, "set")
+        if isinstance(lever, Lever) and 0 < arguments.position(lever, position) < 1:
+            self._ask("slide_to", name, lever.reading_at(position, self.board.layout), wait=wait)
+        else:
+            self.set(name, position, wait=wait)
 
     def press(
         self, name: str, *, hold_ms: float = 60, bounce_ms: float = 3, wait: bool = True

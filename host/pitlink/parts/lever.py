@@ -7,6 +7,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from pitlink.contract.values import interpolate
 from pitlink.parts.adc import (
     FULL_SCALE,
     LEAST_GAP,
@@ -88,6 +89,12 @@ class Lever(Input):
         pin = layout.analog(self.pin, label=self.name)
         marks = self._marks(adc_of(self.pin, layout.mcu, layout.chips))
         layout.readers[self.name] = Reader((pin,), partial(self._position, *marks))
+
+    def reading_at(self, position: float, layout: Layout) -> float:
+        """The converter's reading that gives this position."""
+        marks = self._marks(adc_of(self.pin, layout.mcu, layout.chips))
+        travel = 1 - position if self.invert else position
+        return interpolate(list(zip((0, 0.5, 1), marks, strict=True)), travel)
 
     def _volts(self, tolerance: float = 1.0) -> float:
         return top_volts(self.ohms * tolerance, self.series_ohms)

@@ -107,3 +107,27 @@ def test_an_mcp23017_full_of_inputs_passes_with_a_warning(tmp_path):
     inputs = "".join(f'switch.s{n}.pin = "x.{n}"\n' for n in range(16))
     status, said = check(tmp_path, f'chip.x = {{ type = "mcp23017", {BUS} }}\n{inputs}')
     assert status == 0 and said.count("as an output only") == 2
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["pins = [16, 17], centre_off = true", "pins = [16, 17, 18]", "pin = 34, positions = 3"],
+)
+def test_a_selector_that_springs_from_both_ends_starts_in_the_middle(build, keys):
+    rig = build(f"selector.it = {{ {keys}, spring = [0, 2] }}")
+    rig.board.set("it", 0)
+    rig.run(100)
+    assert standing(rig, "it") == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "keys", ["", ", invert = true", ", raw_min = 200, raw_centre = 1900, raw_max = 3900"]
+)
+def test_a_nudged_lever_is_read_where_it_was_asked_for_in_few_reports(build, keys):
+    rig = build(f"lever.it = {{ pin = 34{keys} }}")
+    for wanted in (0.05, 0.1, 0.15, 0.2, 0.95):
+        before = len(rig.events(PinValue))
+        rig.board.slide_until("it", wanted)
+        rig.run(600)
+        assert standing(rig, "it")[-1] == pytest.approx(wanted, abs=0.004)
+        assert len(rig.events(PinValue)) - before <= 4

@@ -52,6 +52,9 @@ class RequestHandler:
         yield from self._part(name).move(value, bounce_us)
         yield REST_US
 
+    def slide_to(self, name: str, reading: float) -> "Script":
+        yield from self.move(name, self._part(name).travel_at(reading), 0)
+
     def press(self, name: str, hold_us: int, bounce_us: int) -> "Script":
         yield from self._part(name).move(True, bounce_us)
         yield hold_us

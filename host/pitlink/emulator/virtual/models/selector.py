@@ -15,12 +15,15 @@ _STAY_US = 500_000
 
 class Model(InputModel):
     def setup(self) -> None:
+        # No hand is on it yet, so it cannot stand in a sprung position.
         self._position = 0
+        while self._position in self.spec["spring"]:
+            self._position += 1
         self._contacts = [contact(self, pin) for pin in self.spec["pins"]]
-        for terminal in self._closed_at(0):
+        for terminal in self._closed_at(self._position):
             terminal.close(True)
         if self.spec["pin"]:
-            self._tap(0)
+            self._tap(self._position)
 
     def move(self, value: int, bounce_us: int) -> "Script":
         if value == self._position:
