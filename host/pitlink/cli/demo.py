@@ -50,7 +50,7 @@ def demo(
     from pitlink.cli.serve import serve
     from pitlink.link.hub import Hub
     from pitlink.sims.bench import Bench
-    from pitlink.sims.bench_flight import fly
+    from pitlink.sims.flightgear.demo_flight import fly
 
     def show(address: str) -> None:
         if browser and has_desktop():

@@ -55,6 +55,8 @@ class Dialect:
     """What the flag's HOST:PORT is the address of, in words that can follow the sim's name."""
     can_keep_to_loopback: bool = False
     """Whether following `setup` closes the sim to other computers."""
+    unit: Callable[[str], str] = lambda reading: ""
+    """A reading's unit, for a sim whose names do not end in theirs."""
 
 
 class Phase(StrEnum):
@@ -182,7 +184,7 @@ class Match(NamedTuple):
 class Sim(ABC):
     """A client for one sim. All calls come from the event loop, and only `run` waits."""
 
-    dialect: ClassVar[Dialect]
+    dialect: Dialect
     label: str
     """Which sim and where, for the user."""
     can_name_clicks: ClassVar[bool] = False

@@ -3,13 +3,16 @@
 import importlib
 import pkgutil
 import re
+from collections.abc import Callable, Coroutine
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 # The contract imports pydantic, which would slow the start of every command.
 if TYPE_CHECKING:
     from pitlink.contract.sim import Dialect, Sim
+    from pitlink.sims.bench import Bench
 
 _LOOPBACK = "127.0.0.1"
 _ADDRESS = re.compile(
@@ -49,6 +52,12 @@ def parse_address(name: str, written: str, flag: str) -> tuple[str, int]:
             f"{flag} takes HOST:PORT, as in {_LOOPBACK}:{default}, and not {written!r}"
         )
     return found["v6"] or found["host"] or _LOOPBACK, port
+
+
+def demo_flight(name: str) -> "Callable[[Bench], Coroutine[Any, Any, None]] | None":
+    """What moves the bench sim's values under this sim's names, if its folder has that."""
+    module = f"{__name__}.{name}.demo_flight"
+    return importlib.import_module(module).fly if find_spec(module) else None
 
 
 def connect(name: str, host: str, port: int) -> "Sim":

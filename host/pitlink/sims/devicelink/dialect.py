@@ -112,4 +112,5 @@ DIALECT = Dialect(
     _SETUP,
     listener="DeviceLink",
     can_keep_to_loopback=True,
+    unit=lambda name: readable(name).key.unit,
 )

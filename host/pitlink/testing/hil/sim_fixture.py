@@ -21,7 +21,7 @@ class Tapped(Sim):
 
     def __init__(self, sim: Sim) -> None:
         self.sim = sim
-        self.dialect = sim.dialect  # type: ignore[misc]  # it stands for any sim
+        self.dialect = sim.dialect
         self.label = sim.label
         self.let_in = asyncio.Event()
         self.on_frame: Callable[[], None] = lambda: None

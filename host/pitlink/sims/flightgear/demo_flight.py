@@ -5,7 +5,6 @@ import math
 import time
 
 from pitlink.contract.actions import Value
-from pitlink.contract.values import number
 from pitlink.sims.bench import Bench
 
 _TICK = 0.1
@@ -13,10 +12,11 @@ _STALL_KNOTS = 52
 _FEET_AN_INCH = 1000
 _THROTTLE = "/controls/engines/current-engine/throttle"
 _SETTING = "/instrumentation/altimeter/setting-inhg"
+_TANKS = ("tank", "tank[1]")
 
 _AT_START: dict[str, Value] = {
     **{f"/systems/electrical/outputs/{it}": 28 for it in ("comm", "nav", "adf", "transponder")},
-    "/systems/electrical/volts": 28,
+    **{f"/consumables/fuel/{it}/level-gal_us": 20 for it in _TANKS},
     "/instrumentation/adf/frequencies/selected-khz": 379,
     "/instrumentation/adf/frequencies/standby-khz": 341,
     _SETTING: 29.92,
@@ -25,13 +25,7 @@ _AT_START: dict[str, Value] = {
 
 async def fly(bench: Bench) -> None:
     """Fly until cancelled. The throttle sets the speed, and idle brings stall warnings."""
-
-    def read(name: str) -> float:
-        try:
-            return number(bench.values.get(name, 0))
-        except ValueError:
-            return 0.0
-
+    read = bench.number
     bench.put(_AT_START)
     began, knots, heading = time.monotonic(), 95.0, 40.0
     while True:
@@ -59,4 +53,18 @@ async def fly(bench: Bench) -> None:
                 "/sim/time/utc/day-seconds": int(time.time() % 86400),
             }
         )
+        bench.put(_engine(bench))
         await asyncio.sleep(_TICK)
+
+
+def _engine(bench: Bench) -> dict[str, Value]:
+    """It runs as long as it has a spark and fuel, which is enough to put out the warning lamps."""
+    has_fuel = any(bench.number(f"/consumables/fuel/{tank}/selected") for tank in _TANKS)
+    is_rich = bench.number("/controls/engines/current-engine/mixture") > 0.1
+    runs = has_fuel and is_rich and bench.number("/controls/switches/magnetos") > 0
+    charges = runs and bench.number("/controls/switches/master-alt")
+    return {
+        "/engines/active-engine/oil-pressure-psi": 70 * runs,
+        "/systems/vacuum/suction-inhg": 5 * runs,
+        "/systems/electrical/volts": 28 if charges else 24,
+    }
