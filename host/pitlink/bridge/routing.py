@@ -6,7 +6,7 @@ It reads no clock and does no I/O of its own, so tests and benchmarks route as t
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from pitlink.bridge.status import Acted, BridgeEvent, Shown
+from pitlink.bridge.status import Acted, ActedOnPanel, BridgeEvent, Shown
 from pitlink.contract.actions import Action
 from pitlink.contract.board import OutputState
 from pitlink.wiring.engine import Event, Wiring
@@ -48,6 +48,7 @@ def route(wiring: Wiring, event: Event | None, now: float, outlets: Outlets) -> 
         outlets.home()
     return [
         *(Acted(action.cause.control, action) for action in effects.actions),
+        *map(ActedOnPanel, effects.own_actions),
         *(Shown(board, states) for board, states in effects.states.items()),
         *effects.notices,
     ]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pitlink.config.model import Board
 from pitlink.contract.actions import Action, Target, Value
-from pitlink.contract.board import BoardEvent, OutputState
+from pitlink.contract.board import BoardEvent, OutputState, Position
 from pitlink.contract.sim import Readings, Sim, SimState
 from pitlink.link.health import BoardHealth
 from pitlink.wiring.engine import Wiring
@@ -79,6 +79,13 @@ class Status:
     def mismatches(self) -> list[Mismatch]:
         return self._wiring.mismatches()
 
+    def position_in_sim(self, full_name: str) -> Position | None:
+        return self._wiring.position_in_sim(full_name)
+
+    @property
+    def is_muted(self) -> bool:
+        return self._wiring.is_muted
+
     def boards(self) -> Mapping[str, BoardHealth]:
         return self._link.health()
 
@@ -101,6 +108,13 @@ class Acted:
 
 
 @dataclass(frozen=True, slots=True)
+class ActedOnPanel:
+    """A hand has set one of the panel's own values, or given pitlink a command."""
+
+    action: Action
+
+
+@dataclass(frozen=True, slots=True)
 class Shown:
     board: str
     states: Mapping[str, OutputState]
@@ -112,5 +126,5 @@ class Rewired:
     boards: Sequence[Board]
 
 
-BridgeEvent = BoardEvent | SimChanged | Readings | Acted | Shown | Rewired
+BridgeEvent = BoardEvent | SimChanged | Readings | Acted | ActedOnPanel | Shown | Rewired
 """Readings are the live sim's."""

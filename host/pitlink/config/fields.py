@@ -12,7 +12,7 @@ from pitlink.contract.actions import Target, Value, Way
 from pitlink.contract.sim import Dialect
 from pitlink.expressions.formulas import Expression, compile_expression, constant, reference
 from pitlink.expressions.templates import Format, compile_format, compile_template
-from pitlink.expressions.units import conversion
+from pitlink.expressions.units import Conversion, conversion
 
 PANEL = "panel"
 """The key for wiring that needs no sim's names, and so holds for them all."""
@@ -122,7 +122,7 @@ def _rising(points: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float
     return points
 
 
-def _conversion(units: object) -> tuple[float, float]:
+def _conversion(units: object) -> Conversion:
     if not (isinstance(units, list) and len(units) == 2):
         raise ValueError('`units` takes two, from and to, as in ["m", "ft"]')
     return conversion(*map(_text, units))
@@ -144,9 +144,7 @@ Reading = Annotated[str, _scoped(lambda it, scope: scope.reading(_text(it).strip
 TargetName = Annotated[Target, _scoped(lambda it, scope: scope.target(_text(it).strip()), str)]
 Formatter = Annotated[Format, _scoped(lambda it, _: compile_format(_text(it)), str)]
 Points = Annotated[tuple[tuple[float, float], ...], AfterValidator(_rising)]
-Units = Annotated[
-    tuple[float, float], PlainValidator(_conversion, json_schema_input_type=tuple[str, str])
-]
+Units = Annotated[Conversion, PlainValidator(_conversion, json_schema_input_type=tuple[str, str])]
 Constants = Annotated[
     tuple[Constant, ...], BeforeValidator(listed, json_schema_input_type=Value | list[Value])
 ]

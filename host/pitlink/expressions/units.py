@@ -1,6 +1,7 @@
 """Conversion between the units that sims and instruments use."""
 
 import math
+import re
 
 from pitlink.contract.notices import unknown
 
@@ -29,14 +30,48 @@ _QUANTITIES: list[dict[str, float]] = [
 ]
 _ZERO_CELSIUS = {"degF": 32.0, "K": 273.15}
 UNITS = [unit for quantity in _QUANTITIES for unit in quantity]
+_SPELLINGS = {unit.lower(): unit for unit in UNITS if len(unit) > 1} | {
+    **dict.fromkeys(("kts", "knots"), "kt"),
+    **dict.fromkeys(("degs", "degrees"), "deg"),
+    "m": "m",
+    "feet": "ft",
+    "fpm": "ft/min",
+    "fps": "ft/s",
+    "mps": "m/s",
+    "kmh": "km/h",
+    "degps": "deg/s",
+    "lbs": "lb",
+    "volts": "V",
+    "amps": "A",
+}
+# As words of a name, these seldom mean a unit. X-Plane's "hz" is also used for kHz and 10 kHz.
+_MISLEADING = {"in", "min", "mi", "bar", "hz", "ratio"}
 
 
-def conversion(source: str, result: str) -> tuple[float, float]:
+def unit_in_name(name: str) -> str:
+    """The unit of a value such as `indicated-speed-kt` or `altitude_ft_pilot`, or nothing."""
+    words = re.findall(r"[a-z]+", name.rpartition("/")[2].lower())
+    units = [_SPELLINGS[it] for it in words if it in _SPELLINGS and it not in _MISLEADING]
+    # A name that ends in "deg_sec" or "kg_per_hour" is of a rate.
+    is_rate = not {"per", "sec", "min"}.isdisjoint(words)
+    return units[0] if len(units) == 1 and not is_rate else ""
+
+
+class Conversion(tuple[float, float]):
     """The factor, and the offset to add after it."""
+
+    unit: str
+    """That of the result."""
+
+
+def conversion(source: str, result: str) -> Conversion:
     sizes = next((quantity for quantity in _QUANTITIES if source in quantity), None)
     if sizes is None:
         raise ValueError(unknown("unit", source, UNITS))
     if result not in sizes:
         raise ValueError(f"{source} converts to {', '.join(sizes)}, but not to `{result}`")
     factor = sizes[source] / sizes[result]
-    return factor, _ZERO_CELSIUS.get(result, 0) - factor * _ZERO_CELSIUS.get(source, 0)
+    offset = _ZERO_CELSIUS.get(result, 0) - factor * _ZERO_CELSIUS.get(source, 0)
+    converted = Conversion((factor, offset))
+    converted.unit = result
+    return converted

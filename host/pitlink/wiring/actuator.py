@@ -14,6 +14,7 @@ from pitlink.contract.actions import (
     Cycle,
     Hold,
     Intent,
+    Origin,
     Pulse,
     Set,
     Setting,
@@ -41,6 +42,12 @@ class Actuator:
         self._own_holds: dict[Hashable, Set] = {}
         """What letting go sets a variable back to."""
         self._commands: list[Target] = []
+        self._own_actions: list[Action] = []
+
+    def take_own_actions(self) -> list[Action]:
+        """What hands have done to the panel itself since the last call."""
+        actions, self._own_actions = self._own_actions, []
+        return actions
 
     def take_commands(self) -> list[Target]:
         """pitlink's own commands, such as `pitlink.sync`, that were given since the last call."""
@@ -142,10 +149,13 @@ class Actuator:
             self.delivery.ask(request, now)
         elif isinstance(request, Pulse):
             self._commands.append(request.target)
+            self._note(request)
         elif isinstance(request, Set | Bring | Follow):
             name, value = request.target.name, request.value
             if isinstance(value, tuple) or not self._variables.set(name, value, now):
                 self.messages.complain(request.cause, f"{name} is not declared to take that value")
+            else:
+                self._note(Set(request.target, value, cause=request.cause))
         elif not isinstance(request, Hold):
             try:
                 results = as_sets(request, self.values.held)
@@ -154,6 +164,10 @@ class Actuator:
                 return
             for result in results:
                 self.ask(result, now)
+
+    def _note(self, action: Action) -> None:
+        if action.cause.origin is Origin.HAND:
+            self._own_actions.append(action)
 
     def _press_key(
         self, holder: Hashable, action: CompiledAction, cause: Cause, now: float

@@ -59,6 +59,8 @@ class Effects:
     """The boards to ask for a `BoardTime`."""
     home: bool
     """Whether the steppers are to find their homes."""
+    own_actions: Sequence[Action]
+    """What hands have done to the panel's own values. It is done already."""
 
 
 class _First(Enum):
@@ -125,6 +127,14 @@ class Wiring:
         """The controls that now disagree with the sim."""
         inputs = self._bindings.by_reading.values() if self.takes_input else ()
         return list(self._sync.mismatches(inputs))
+
+    def position_in_sim(self, full_name: str) -> Position | None:
+        """Where a control would have to stand to agree with the sim, if any position does."""
+        return self._sync.agreeing_position(self._bindings.by_reading[f"panel.{full_name}"])
+
+    @property
+    def is_muted(self) -> bool:
+        return any(it.is_muting for it in self._bindings.mutes)
 
     def rewire(self, boards: Sequence[Board], now: float) -> None:
         """Take new board files. Nothing moves in the sim, except that what is held is let go."""
@@ -198,7 +208,8 @@ class Wiring:
         home, self._home_is_due = self._home_is_due, False
         boards = list({button.board for button in asking})
         unreleased = self._delivery.unreleased()
-        return Effects(actions, states, self._messages.take(), unreleased, boards, home)
+        own = self._actuator.take_own_actions()
+        return Effects(actions, states, self._messages.take(), unreleased, boards, home, own)
 
     def deadline(self) -> float | None:
         """When `handle` is next due, if no event comes first."""
@@ -296,7 +307,7 @@ class Wiring:
         self._give_to_variables(positions, now)
 
     def _work(self, control: WiredInput, event: Moved | Turned, now: float) -> Cause | None:
-        is_muted = any(it.is_muting for it in self._bindings.mutes)
+        is_muted = self.is_muted
         if not self._delivery.sim and self._is_wired_to_a_sim(event) and not is_muted:
             self._delivery.dropped(control.name, now)
         if isinstance(event, Moved):

@@ -1,13 +1,16 @@
 """Positions that no hand was seen to choose: a sync gives them to the sim, or they are listed."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from pitlink.config.sync_policy import NOT_REPORTED, why_left_alone
 from pitlink.contract.actions import Cause, Intent, Origin, Value
+from pitlink.contract.board import Position
 from pitlink.contract.notices import Severity
 from pitlink.expressions.templates import plain
+from pitlink.parts.base import Motion
 from pitlink.wiring.actuator import Actuator
 from pitlink.wiring.inputs import Setpoint, WiredInput
 
@@ -47,6 +50,21 @@ class Sync:
             for setpoint in control.setpoints():
                 if not self._actuator.delivery.is_under_way(setpoint.action.target):
                     yield from filter(None, [self._mismatch(control, setpoint)])
+
+    def agreeing_position(self, control: WiredInput) -> Position | None:
+        """A lever agrees over a stretch of its travel, of which this is the middle."""
+        places: list[Position] = list(range(control.control.position_count))
+        if is_lever := control.control.motion is Motion.SLIDING:
+            places = [percent / 100 for percent in range(101)]
+        trial, agreeing = copy.copy(control), []
+        for place in places:
+            trial.place(place)
+            known = [it for it in trial.setpoints() if not (it.action.is_own or _is_blind(it))]
+            if known and not any(self._mismatch(trial, it) for it in known):
+                agreeing.append(place)
+        if is_lever and len(ends := {0, 1}.intersection(agreeing)) == 1:
+            return float(ends.pop())
+        return agreeing[(len(agreeing) - 1) // 2] if agreeing else None
 
     def give_to_variables(self, control: WiredInput, now: float) -> None:
         """The panel's own variables always follow a position."""
