@@ -22,14 +22,16 @@ class Count:
     """A generator's resumptions count as calls."""
     own: int = 0
     with_callees: int = 0
+    most: int = 0
+    """In one call, with its callees."""
 
     def __add__(self, other: "Count") -> "Count":
         return Count(
-            self.calls + other.calls, self.own + other.own, self.with_callees + other.with_callees
+            self.calls + other.calls,
+            self.own + other.own,
+            self.with_callees + other.with_callees,
+            max(self.most, other.most),
         )
-
-    def __sub__(self, other: "Count") -> "Count":
-        return self + Count(-other.calls, -other.own, -other.with_callees)
 
 
 Profile = dict[str, Count]
@@ -78,7 +80,7 @@ class Rv32Board(SteppedPanel):
         self._tell("preload", data.hex())
 
     def profile(self) -> Profile:
-        """Since the board was made."""
+        """Since this was last called."""
         self._tell("profile")
         profile: Profile = {}
         for module, function, counts in self._replies.pop():

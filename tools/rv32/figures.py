@@ -8,7 +8,7 @@ from pitwire.frames import END, MAX_FRAME
 from tools.firmware import scenes
 from tools.firmware.rig import Rig
 from tools.firmware.scenes import Scene
-from tools.rv32.board import Count, Profile, Rv32Board
+from tools.rv32.board import Profile, Rv32Board
 
 _PASS = "pitboard.main:Firmware._passes"
 _SENDING = ("pitboard.main:Firmware._transmit",)
@@ -20,9 +20,9 @@ _FULL_FRAME_CELLS = 42  # With the heads of their six records, these fill a fram
 
 def profile_of(rig: Rig, work: Callable[[Rig], object]) -> Profile:
     assert isinstance(rig.board, Rv32Board)
-    before = rig.board.profile()
+    rig.board.profile()
     work(rig)
-    return {name: it - before.get(name, Count()) for name, it in rig.board.profile().items()}
+    return rig.board.profile()
 
 
 def total(profile: Profile) -> int:

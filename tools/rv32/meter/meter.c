@@ -16,8 +16,8 @@
 typedef struct {
     mp_obj_fun_bc_t *function;
     bool is_firmware;
-    uint32_t calls, unfinished;
-    int64_t own, with_callees;
+    uint32_t calls;
+    int64_t own, with_callees, most, entered_at;
 } row_t;
 
 // The rows are on the heap, so that no function is freed and its address used again.
@@ -79,14 +79,13 @@ static void switch_to(row_t *row) {
 
 static void enter(row_t *row) {
     row->calls++;
-    row->unfinished++;
-    row->with_callees -= counted;
+    row->entered_at = counted;
     switch_to(row);
 }
 
 static void leave(row_t *row, row_t *caller) {
-    row->unfinished--;
-    row->with_callees += counted;
+    row->with_callees += counted - row->entered_at;
+    row->most = MAX(row->most, counted - row->entered_at);
     switch_to(caller);
 }
 
@@ -204,7 +203,8 @@ static mp_obj_t take(void) {
 }
 static MP_DEFINE_CONST_FUN_OBJ_0(take_obj, take);
 
-// rows() gives (function, its globals, calls, own instructions, those with its callees').
+// rows() gives (function, its globals, calls, own instructions, those with its callees', the most
+// in one call), all since it was last called.
 static mp_obj_t rows(void) {
     mp_obj_t list = mp_obj_new_list(0, NULL);
     row_t *row = MP_STATE_VM(meter_rows);
@@ -215,8 +215,10 @@ static mp_obj_t rows(void) {
                 MP_OBJ_FROM_PTR(row->function->context->module.globals),
                 mp_obj_new_int_from_uint(row->calls),
                 mp_obj_new_int_from_ll(row->own),
-                mp_obj_new_int_from_ll(row->with_callees + row->unfinished * counted),
+                mp_obj_new_int_from_ll(row->with_callees),
+                mp_obj_new_int_from_ll(row->most),
             };
+            row->calls = row->own = row->with_callees = row->most = 0;
             mp_obj_list_append(list, mp_obj_new_tuple(MP_ARRAY_SIZE(items), items));
         }
     }
