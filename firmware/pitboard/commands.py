@@ -9,11 +9,13 @@ from pitboard.outbox import Outbox
 from pitwire import TICKS, records
 from pitwire.frames import TO_BOARD, crc16, word_at
 from pitwire.records import NUDGE, SKIP, WRITE
+from pitwire.viper import ptr8, viper
 
 CHORES_MS = 10  # how often `keep_time` is called
 _SNAPSHOT_LIMIT_MS = 1500
 _MAX_WORD = 0xFFFF
 _MAX_TOTAL_US = 1 << 28
+_PAST_FRAME = "a record runs past its frame"
 _SPOILED = "noise on the line has spoiled the configuration"
 
 
@@ -29,35 +31,52 @@ class Commands:
         self.passes = self.total_us = self.longest_us = 0
         bind(self, "keep_time")
 
+    @viper
     def obey(self, frame: bytearray, end: int, now_ms: int) -> None:
+        if end > int(len(frame)):
+            raise ValueError(_PAST_FRAME)
+        data = ptr8(frame)
         at = 1
         address = 0
         while at < end:
-            code = frame[at]
-            at += 1
-            if code >= WRITE:
-                address += code >> 3 & 15
-                memory = self.board.memory if self._staged is None else self._staged
-                stale = self.board.stale if self._staged is None else None
-                last = at + (code & 7)
-                while at <= last:
-                    memory[address] = frame[at]
-                    if stale:
+            # A command may change which memory is written, so each run of writes looks afresh.
+            if data[at] < NUDGE:
+                at += 1 + int(self._command(data[at], frame, at + 1, now_ms))
+                continue
+            target = self._staged
+            is_staged = bool(target)
+            if not target:
+                target = self.board.memory
+            size = int(len(target))
+            memory = ptr8(target)
+            stale = ptr8(self.board.stale)
+            while at < end and data[at] >= NUDGE:
+                code = data[at]
+                at += 1
+                count = 0
+                if code >= WRITE:
+                    address += code >> 3 & 15
+                    count = (code & 7) + 1
+                elif code >= SKIP:
+                    address += (code - SKIP + 1) * 16
+                else:
+                    address += code - NUDGE >> 1
+                    count = 1
+                if count and address + count > size:
+                    raise ValueError("a record writes past the memory")
+                if code >= WRITE and at + count > end:
+                    raise ValueError(_PAST_FRAME)
+                for _ in range(count):
+                    if code >= WRITE:
+                        memory[address] = data[at]
+                        at += 1
+                    else:
+                        memory[address] = memory[address] + (code & 1) * 2 - 1 & 0xFF
+                    if not is_staged:
                         stale[address] = 1
                     address += 1
-                    at += 1
-            elif code >= SKIP:
-                address += (code - SKIP + 1) * 16
-            elif code >= NUDGE:
-                address += code - NUDGE >> 1
-                board = self.board
-                board.memory[address] = board.memory[address] + (code & 1) * 2 - 1 & 0xFF
-                board.stale[address] = 1
-                address += 1
-            else:
-                at += self._command(code, frame, at, now_ms)
         if at != end:
-            raise ValueError("a record runs past its frame")
+            raise ValueError(_PAST_FRAME)
 
     def _command(self, code: int, frame: bytearray, at: int, now_ms: int) -> int:
         """Returns the length of its arguments."""
@@ -71,8 +90,8 @@ class Commands:
             self._outbox.ask_time(frame[at], ticks_us())
             return 1
         if code == records.CONFIGURE:
-            if word_at(frame, at) > records.MAX_CONFIG:
-                raise ValueError("the configuration is too large")
+            if not 0 < word_at(frame, at) <= records.MAX_CONFIG:
+                raise ValueError("the configuration is empty, or too large")
             self._staged = bytearray(word_at(frame, at))
             return 2
         if code == records.APPLY:

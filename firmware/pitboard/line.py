@@ -60,10 +60,11 @@ class ReplLine:
         self._gathered = length
         return 0
 
+    @viper
     def can_send(self, now_ms: int) -> bool:
-        elapsed = now_ms - self._credited_at & TICKS
+        elapsed = now_ms - int(self._credited_at) & TICKS
         self._credited_at = now_ms
-        credit = self._credit + elapsed * _BYTES_A_MS if elapsed < _FIFO else _FIFO
+        credit = int(self._credit) + elapsed * _BYTES_A_MS if elapsed < _FIFO else _FIFO
         self._credit = credit if credit < _FIFO else _FIFO
         return credit > MAX_FRAME + 2
 

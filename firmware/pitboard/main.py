@@ -87,7 +87,7 @@ class Firmware:
                 if self._unsent or (
                     outbox.waiting
                     and now - hurried_at & TICKS >= _HURRY_US
-                    and self._link.in_flight < _CROWDED
+                    and self._link.in_flight() < _CROWDED
                 ):
                     hurried_at = now
                     self._transmit()

@@ -47,12 +47,15 @@ class Outbox:
         """Ask instead before a repeat, or a reading that a newer one would replace."""
         return self.waiting < MAX_PAYLOAD
 
+    @viper
     def put(self, word: int) -> None:
-        if self.is_open and self.waiting < _SIZE:
-            at = (self._start + self.waiting) % _SIZE
-            self._ring[at] = word >> 8
-            self._ring[at + 1] = word & 0xFF
-            self.waiting += 2
+        waiting = int(self.waiting)
+        if self.is_open and waiting < _SIZE:
+            ring = ptr8(self._ring)
+            at = int(self._start) + waiting
+            ring[at & _SIZE - 1] = word >> 8 & 0xFF
+            ring[at + 1 & _SIZE - 1] = word & 0xFF
+            self.waiting = waiting + 2
 
     def put_timed(self, word: int, at_us: int) -> None:
         """Put a record after the time at which it happened. The host asks the time every few

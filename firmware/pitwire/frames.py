@@ -44,10 +44,11 @@ def word_at(data: bytearray, index: int) -> int:
     return data[index] << 8 | data[index + 1]
 
 
+@viper
 def seal(frame: bytearray, length: int, seed: int) -> int:
     """Append the CRC in place, and return the new length."""
-    crc = crc16(frame, length, seed)
-    frame[length] = crc >> 8
+    crc = int(crc16(frame, length, seed))
+    frame[length] = crc >> 8  # The frame is no pointer here, so its index is checked.
     frame[length + 1] = crc & 0xFF
     return length + 2
 

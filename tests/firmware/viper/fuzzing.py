@@ -64,4 +64,4 @@ class Fuzz:
         for whole in self._guarded:
             for guards in (whole[:_GUARD_ITEMS], whole[-_GUARD_ITEMS:]):
                 assert list(guards) == _GUARDS, "a guard was overwritten"
-        return [hash(bytes(whole)) for whole in self._guarded]
+        return hash(b"".join(bytes(whole) for whole in self._guarded))

@@ -42,7 +42,7 @@ def exchange(count, damage, delay_ms):
             line.append([bytearray(damage(frame)) for frame in sender.frames(now)])
             for frame in line.popleft():
                 receiver.take(frame, now)
-        if not any(end.to_send or end.link.in_flight for end in ends):
+        if not any(end.to_send or end.link.in_flight() for end in ends):
             break
     return ends
 
@@ -86,4 +86,4 @@ def test_a_board_whose_acknowledgements_were_lost_need_not_wait_for_a_heartbeat(
     for sender, receiver in [(board, host), (host, board)]:
         for frame in sender.frames(START + 30):
             receiver.take(frame, START + 30)
-    assert (board.link.in_flight, host.got) == (0, list(range(WINDOW)))
+    assert (board.link.in_flight(), host.got) == (0, list(range(WINDOW)))

@@ -226,7 +226,7 @@ class Connection:
         if self._is_greeted and self._now >= self._clock.next_ask:
             self._outputs.ask_time(self._clock.ask(self._now))
         self._outputs.set_time(self._now)
-        while len(self._costs) > link.in_flight:
+        while len(self._costs) > link.in_flight():
             self._costs.popleft()
         while self._outputs.may_have_more and (slot := link.slot()) is not None:
             room = _WINDOW_BYTES - sum(self._costs) - _FRAME_OVERHEAD
