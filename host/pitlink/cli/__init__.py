@@ -22,6 +22,7 @@ _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 _MODULES = {
     "demo": "demo",
     "init": "board_files",
+    "modules": "modules",
     "check": "board_files",
     "flash": "boards",
     "run": "run",

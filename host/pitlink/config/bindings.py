@@ -69,7 +69,8 @@ class BindingReader:
             verbs = ", ".join([*VERBS, *sim_verbs])
             self.report.add(key, f"an action takes exactly one of: {verbs}. List several in [ ]")
             return None
-        if verb and (caution := verb.caution()):
+        # A script from the library is pitlink's own, so the user need not read it first.
+        if verb and (caution := verb.caution()) and not self.report.source.locate(key).is_library:
             self.report.add(key, caution, Severity.WARNING)
         targets = table.swap or (verb.target() if verb else getattr(table, table.verb),)
         name, control = (owner, None) if isinstance(owner, str) else (owner.name, owner)
@@ -84,7 +85,7 @@ class BindingReader:
     def _text_at(self, key: Key) -> str:
         path, line = self.report.source.place(key)
         if path not in self._lines:
-            text = next(file.text for file in self.report.source.files if file.path == path)
+            text = next(file.text for file in self.report.source.all_files if file.path == path)
             self._lines[path] = text.split("\n")
         return "\n".join(self._lines[path][line - 1 : line + _LONGEST_LIST])
 

@@ -8,7 +8,7 @@ from pitlink.config.action_table import events_of
 from pitlink.config.faults import ConfigError, Fault
 from pitlink.config.load import BoardReader
 from pitlink.config.model import Board
-from pitlink.config.source import Source, resolved
+from pitlink.config.source import NotABoardError, Source, resolved
 from pitlink.config.state import STATE_KINDS, State
 from pitlink.contract.notices import Severity, did_you_mean, unknown
 from pitlink.contract.sim import Dialect
@@ -96,15 +96,20 @@ def load_boards(
     faults: list[Fault] = []
     sources: list[Source] = []
     files: set[Path] = set()
+    modules: list[Fault] = []
     for path in board_paths(paths):
         if drafts and drafts.get(resolved(path), "") is None:
             continue
         try:
             sources.append(Source(path, drafts))
+        except NotABoardError as error:
+            modules += error.faults
         except ConfigError as error:
             faults += error.faults
             files |= error.files
-    included = {file.path.resolve() for source in sources for file in source.files[:-1]}
+    # A folder may hold modules beside its boards, so they are a fault only if there is no board.
+    faults += [] if sources or faults else modules
+    included = {file.path.resolve() for source in sources for file in source.all_files[:-1]}
     readers = [
         BoardReader(source, dialects)
         for source in sources
@@ -113,7 +118,7 @@ def load_boards(
     _SharedNames(readers)
     faults += [fault for reader in readers for fault in reader.report.faults]
     if any(fault.severity is Severity.ERROR for fault in faults):
-        raise ConfigError(faults, files | {file.path for it in sources for file in it.files})
+        raise ConfigError(faults, files | {file for it in sources for file in it.sought})
     return [reader.board() for reader in readers]
 
 

@@ -27,6 +27,7 @@ NAME_RULE = "a name is made of letters, digits, _ and -"
 MAX_NAME_BYTES = 32
 _VERSION = re.compile(r"[\d*?\[][\w.*?!\[\]-]*")
 _CHIPS = (*MCUS, BLINKA)
+_OTHER_KINDS = ("board", "aircraft", "module", "keypad")
 
 
 class Identity(Table):
@@ -66,9 +67,13 @@ class BoardReader:
                 self._read_state(kind, name, table)
             elif kind != "chip" and name in self.hardware.controls:
                 self.wiring.bind(self.hardware.controls[name], table, (kind, name))
+        for entry in source.expansion.overrides:
+            assert entry.aircraft is not None
+            self._check_pattern(entry.aircraft, entry.key)
+            self._read_override(entry.aircraft, entry.kind, entry.name, entry.table)
         overrides = self.report.tables(("aircraft",), source.table.get("aircraft", {}))
         for pattern, kinds in overrides.items():
-            self._check_pattern(pattern)
+            self._check_pattern(pattern, ("aircraft", pattern))
             for kind, written in kinds.items():
                 for name, table in self.report.tables(("aircraft", pattern, kind), written).items():
                     self._read_override(pattern, kind, name, table)
@@ -93,7 +98,7 @@ class BoardReader:
             if kind in kinds:
                 keys += [(kind, name) for name in self.report.tables((kind,), written)]
             elif kind not in ("board", "aircraft"):
-                self.report.add((kind,), unknown("kind", kind, [*kinds, "board", "aircraft"]))
+                self.report.add((kind,), unknown("kind", kind, [*kinds, *_OTHER_KINDS]))
         owners: dict[str, str] = {}
         for kind, name in ((str(kind), str(name)) for kind, name in source.in_file_order(keys)):
             if not NAME.fullmatch(name):
@@ -117,11 +122,11 @@ class BoardReader:
             if own and len(own) < len(table):
                 self.report.add((kind, name), f"it follows a value, so remove `{next(iter(own))}`")
 
-    def _check_pattern(self, pattern: str) -> None:
+    def _check_pattern(self, pattern: str, key: Key) -> None:
         aircraft, version = split_override(pattern)
         if version is not None and not (aircraft and _VERSION.fullmatch(version)):
             self.report.add(
-                ("aircraft", pattern),
+                key,
                 'write an aircraft, `@` and one version, as in "c172p@2020.3" or "*@2020.*"',
             )
 
@@ -145,7 +150,7 @@ class BoardReader:
     def board(self) -> Board:
         self.report.raise_errors()
         assert self.identity and self.lighting
-        files = tuple(file.path for file in self.report.source.files)
+        files = tuple(file.path for file in self.report.source.all_files)
         board = Board(
             path=files[-1],
             name=self.identity.name,

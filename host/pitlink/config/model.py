@@ -67,7 +67,7 @@ class Board:
     state: Mapping[str, State] = field(default_factory=dict)
     lighting: Lighting = field(default_factory=Lighting)
     files: tuple[Path, ...] = ()
-    """With those that it includes."""
+    """With those that it includes, and those of its modules."""
     cautions: tuple[Fault, ...] = ()
     """What the user should know, but does not stop the board from running."""
 

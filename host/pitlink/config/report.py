@@ -70,11 +70,18 @@ class Report:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.faults: list[Fault] = []
+        self._said: set[Fault] = set()
         self._errors = 0
 
     def add(self, key: Key, text: str, severity: Severity = Severity.ERROR) -> None:
         owner = ".".join(map(str, key[: {"board": 1, "aircraft": 4}.get(str(key[0]), 2)]))
-        self.faults.append(Fault(*self.source.place(key), f"[{owner}] {text}", severity))
+        path, line, note, _ = self.source.locate(key)
+        fault = Fault(path, line, f"[{self.source.heading(key) or owner}] {text}{note}", severity)
+        # Every key of a keypad has the faults of their one binding.
+        if fault in self._said:
+            return
+        self._said.add(fault)
+        self.faults.append(fault)
         self._errors += severity is Severity.ERROR
         if self._errors >= MAX_ERRORS:
             text = f"stopped after {MAX_ERRORS} errors. Mend these, and check again"

@@ -9,16 +9,31 @@ from pitlink.config.action_table import ActionTable
 from pitlink.config.fields import PANEL
 from pitlink.config.load import Identity
 from pitlink.config.model import Lighting
+from pitlink.config.modules.definition import library_names
 from pitlink.config.output_bindings import OutputBinding
 from pitlink.config.state import Machine, Rule, Timer, Variable
 from pitlink.contract.sim import Dialect
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Input
+from pitlink.parts.switch import Button
 
 Schema = dict[str, Any]
 
 _SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 _OVERRIDES = 'Other bindings for an aircraft, as in "c172*", or for one version: "c172*@2020.3".'
+_MODULE: Schema = {"type": "object", "description": "`pitlink modules TYPE` lists its other keys."}
+_KEYPAD: Schema = {
+    "keys": {"type": "array", "description": "The keys' names, or a list of them for each row."},
+    "pins": {"type": ["array", "object"], "description": "`rows` and `columns`, or one a key."},
+    "chip": {"type": "string", "description": "The matrix or expander that the keys are on."},
+    "first": {"type": "integer", "minimum": 0, "description": "The chip's pin for the first key."},
+    "diodes": {"type": "boolean", "description": "Each key has a diode."},
+}
+
+
+def _module_type() -> Schema:
+    text = "A module of the library, or the file of one of your own."
+    return {"type": "string", "examples": library_names(), "description": text}
 
 
 def _table(keys: Schema) -> Schema:
@@ -89,7 +104,12 @@ def board_schema(dialects: Mapping[str, Dialect]) -> Schema:
         inline = chip_keys | own | {"chip": chip_kind} if "chip" in own else own
         tables[kind], overrides[kind] = _named(_table(inline | bindings)), _named(_table(bindings))
     transitions = {"type": "array", "items": _table(build.keys(Rule) | actions)}
+    keypad = build.keys(Button) | _KEYPAD | actions
+    del keypad["pin"]
+    overrides["keypad"] = _named(_table(actions))
     tables |= {
+        "module": _named(_MODULE | {"properties": {"type": _module_type()}}),
+        "keypad": _named(_table(keypad)),
         "include": _one_or_more({"type": "string"}),
         "board": _table(build.keys(Identity, Lighting) | {"name": {"type": "string"}}),
         "chip": _named(_table(chip_keys | {"type": chip_kind})),

@@ -1,110 +1,28 @@
-"""A board file and its includes as one table, which remembers where each key was written."""
+"""A board file, its includes and its modules as one table, which remembers where each key was
+written."""
 
 import os
-import re
-import tomllib
-import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pitlink.config.faults import ConfigError, Fault
-from pitlink.config.toml_lines import LINE_END, key_lines
+from pitlink.config.modules.definition import is_module
+from pitlink.config.modules.entries import Entry, Origin, Place, Setting
+from pitlink.config.modules.expansion import Expansion
+from pitlink.config.toml_file import MAX_BYTES, File, read_file, refusal
 from pitlink.parts.base import Key
 
-MAX_BYTES = 2_000_000
 MAX_FILES = 64
-MAX_NESTING = 16
+_TOO_MANY_FILES = f"a board is made of at most {MAX_FILES} files"
 
 # A part's keys are replaced one by one, but each key whole: half a binding means nothing.
-_MERGE_DEPTH = {"board": 1, "aircraft": 4}
-
-# The TOML reader's time grows with the square of a dotted key's length.
-_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,99}"|'[^'\n]{0,99}')[ \t]*+){64}""")
-
-_BARE_NAME = re.compile(r"[^][{}=,.\s]+")
-_KEY_ERRORS = ("Expected ']", "Expected '='", "Invalid initial character", "Invalid statement")
-
-_TOML_HINTS = {
-    "Cannot overwrite": "This key is written twice",
-    "Cannot declare": "This table is written twice",
-    "Unescaped": "In double quotes write / or \\\\ for a backslash",
-    "Invalid value": 'Text needs straight quotes, as in "text", and true and false are lower case',
-    "Invalid initial character": "An inline { table } must stay on one line, with no final comma",
-    "Expected newline": "A number takes a decimal point, no unit and no leading zero",
-}
-
-
-@dataclass(frozen=True)
-class File:
-    path: Path
-    text: str
-    table: dict[str, Any]
-
-    @cached_property
-    def lines(self) -> dict[Key, int]:
-        return key_lines(self.text)
+_MERGE_DEPTH = {"board": 1, "aircraft": 4, "module": 3}
 
 
 def resolved(path: Path) -> Path:
     """Unlike `Path.resolve`, this leaves a loop of links for the reader to refuse."""
     return Path(os.path.realpath(path))
-
-
-def _refuse(path: Path, line: int, text: str) -> ConfigError:
-    return ConfigError([Fault(path, line, text)])
-
-
-def _too_deep(value: object, room: int) -> bool:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return room < 0 or any(_too_deep(item, room - 1) for item in inner)
-
-
-def _not_toml(path: Path, text: str, error: str) -> ConfigError:
-    place = re.search(r"at line (\d+), column (\d+)", error)
-    line = int(place[1]) if place else text.count("\n") + 1
-    written, column = (text.split("\n")[line - 1], int(place[2]) - 1) if place else ("", 0)
-    rest = written[column:]
-    hint = "".join(f". {hint}" for start, hint in _TOML_HINTS.items() if start in error)
-    if rest[:1].isalpha() and not rest[0].isascii():
-        if any(start in error for start in _KEY_ERRORS):
-            name = next(it[0] for it in _BARE_NAME.finditer(written) if it.end() > column)
-            hint = f'. A name with a letter such as {rest[0]} needs quotes. Write "{name:.60}"'
-    elif not rest[:1].isascii():
-        # Pasted text brings curly quotes and spaces that look like plain ones.
-        character = unicodedata.name(rest[0], "an odd character").lower()
-        hint = f". Retype the {character} there, and use straight quotes"
-    elif rest.startswith("```"):
-        hint = ". Remove the ``` lines around the text"
-    return _refuse(path, line, f"this is not valid TOML: {error}{hint}")
-
-
-def _read(path: Path, draft: str | None, room: int) -> File:
-    too_deep = _refuse(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
-    try:
-        size = path.stat().st_size if draft is None else len(draft.encode())
-        if size > room or (draft is None and not path.is_file()):
-            limit = f"at most {MAX_BYTES:,} bytes, with all that it includes"
-            raise _refuse(path, 1, f"a board file is a plain file of {limit}")
-        text = path.read_text(encoding="utf-8-sig") if draft is None else LINE_END.sub("\n", draft)
-        text = unicodedata.normalize("NFC", text)
-        if _ENDLESS_KEY.search(text):
-            raise too_deep
-        table = tomllib.loads(text)
-    except OSError as error:
-        raise _refuse(path, 1, f"cannot read this file: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise _refuse(path, line, "this is not UTF-8 text. Save the file as UTF-8") from None
-    except RecursionError:
-        raise too_deep from None
-    except ValueError as error:
-        raise _not_toml(path, text, str(error)) from None
-    if _too_deep(table, MAX_NESTING):
-        raise too_deep
-    return File(path, text, table)
 
 
 def _merge(base: Any, over: Any, depth: int) -> Any:
@@ -113,31 +31,68 @@ def _merge(base: Any, over: Any, depth: int) -> Any:
     return base | {name: _merge(base.get(name), value, depth - 1) for name, value in over.items()}
 
 
+class NotABoardError(ConfigError):
+    """The file is a module's."""
+
+
 class Source:
     def __init__(self, path: Path, drafts: Mapping[Path, str | None] | None = None) -> None:
         """`drafts` are read in place of the files at these resolved paths."""
         self._drafts = drafts or {}
         self.files: list[File] = []
         """Each file after those that it includes, so that the later one wins."""
-        self._seen: set[Path] = set()
+        self.table: dict[str, Any] = {}
+        """With the controls of modules and keypads, as if the user had written each one out."""
+        self._read: dict[Path, File] = {}
         self._room = MAX_BYTES
         self._sought: set[Path] = set()
+        if is_module(self._file(path).table):
+            text = f'this is a module. Give a board file that uses it, with type = "{path.name}"'
+            raise NotABoardError([Fault(path, 1, text)])
         try:
             self._gather(path, ())
+            for file in self.files:
+                for name, value in file.table.items():
+                    depth = _MERGE_DEPTH.get(name, 2)
+                    self.table[name] = _merge(self.table.get(name), value, depth)
+            self.table.pop("include", None)
+            self.expansion = Expansion(self.table, self._origin, self._module_file)
         except ConfigError as error:
             raise ConfigError(error.faults, self._sought) from None
-        self.table: dict[str, Any] = {}
-        for file in self.files:
-            for name, value in file.table.items():
-                self.table[name] = _merge(self.table.get(name), value, _MERGE_DEPTH.get(name, 2))
-        self.table.pop("include", None)
+        self.table = self.expansion.table
+
+    @property
+    def module_files(self) -> list[File]:
+        return [file for file in self._read.values() if file not in self.files]
+
+    @property
+    def all_files(self) -> list[File]:
+        """Every file that was read. The board's own is the last."""
+        return [*self.module_files, *self.files]
+
+    @property
+    def sought(self) -> set[Path]:
+        """The files whose change, or creation, would change the board."""
+        return self._sought
+
+    def _file(self, path: Path) -> File:
+        if (real := resolved(path)) not in self._read:
+            self._sought.add(path)
+            self._read[real] = read_file(path, self._drafts.get(real), self._room)
+            self._room -= len(self._read[real].text)
+        return self._read[real]
+
+    def _module_file(self, path: Path) -> File:
+        if not os.path.isfile(path):
+            self._sought.add(path)
+            raise ValueError(f"there is no file {path!s:.300}")
+        if len({*self._read, resolved(path)}) > MAX_FILES:
+            raise ValueError(_TOO_MANY_FILES)
+        return self._file(path)
 
     def _gather(self, path: Path, including: tuple[Path, ...]) -> None:
         including += (resolved(path),)
-        self._sought.add(path)
-        file = _read(path, self._drafts.get(including[-1]), self._room)
-        self._seen.add(including[-1])
-        self._room -= len(file.text)
+        file = self._file(path)
         written = file.table.get("include", [])
         names = written if isinstance(written, list) else [written]
         for name in names:
@@ -148,27 +103,60 @@ class Source:
                 self._sought.add(included)
             elif (real := resolved(included)) in including:
                 problem = f"including {name} makes a loop. Remove one of the includes"
-            elif max(len(names), len(self._seen | {real})) > MAX_FILES:
-                problem = f"a board is made of at most {MAX_FILES} files"
+            elif max(len(names), len({*self._read, real})) > MAX_FILES:
+                problem = _TOO_MANY_FILES
             else:
-                if real not in self._seen:
+                if real not in self._read:
                     self._gather(included, including)
                 continue
-            raise _refuse(path, file.lines[("include",)], problem)
+            raise refusal(path, file.lines[("include",)], problem)
         self.files.append(file)
 
-    def place(self, key: Key) -> tuple[Path, int]:
-        """Where a key is written or, failing that, the nearest table around it."""
+    def _origin(self, key: Key) -> Origin:
+        """The file that has the key or, failing that, the nearest table around it."""
         for length in range(len(key), 0, -1):
             for file in reversed(self.files):
-                if line := file.lines.get(key[:length]):
-                    return file.path, line
-        return self.files[-1].path, 1
+                if key[:length] in file.lines:
+                    return Origin(file, key)
+        return Origin(self.files[-1], key)
+
+    def _entry(self, key: Key) -> tuple[Entry | None, Key]:
+        """The table of a module or a keypad that a key lies in, and the rest of the key."""
+        length = 4 if key[:1] == ("aircraft",) else 2
+        return self.expansion.entries.get(key[:length]), key[length:]
+
+    def inherited(self, key: Key) -> Setting | None:
+        """What a module or a keypad gives a key such as `("lever", "left_lever", "raw_min")`.
+
+        A key of that name in the board's own file replaces it, as it does an included one.
+        """
+        entry, rest = self._entry(key)
+        return entry.settings.get(str(rest[0])) if entry and rest else None
+
+    def locate(self, key: Key) -> Place:
+        """The line that the user would change to mend a key."""
+        entry, rest = self._entry(key)
+        own = key[: len(key) - len(rest) + 1]
+        if not entry or (rest and any(own in file.lines for file in self.files)):
+            return self._origin(key).place()
+        return entry.place(rest)
+
+    def heading(self, key: Key) -> str | None:
+        """What messages call the table of a key, if not by its own name."""
+        entry, _ = self._entry(key)
+        return entry.heading if entry else None
+
+    def place(self, key: Key) -> tuple[Path, int]:
+        return self.locate(key)[:2]
 
     def in_file_order(self, keys: list[Key]) -> list[Key]:
         """TOML groups tables by kind, so only their lines tell in which order they were written."""
+        ranks = {key: rank for rank, key in enumerate(self.expansion.entries)}
 
-        def first_written(key: Key) -> tuple[int, int]:
-            return min((at, it.lines[key]) for at, it in enumerate(self.files) if key in it.lines)
+        def first_written(key: Key) -> tuple[int, int, int]:
+            written = self.expansion.entries[key].root if key in ranks else key
+            files = enumerate(self.files)
+            at, line = min((at, it.lines[written]) for at, it in files if written in it.lines)
+            return at, line, ranks.get(key, 0)
 
         return sorted(keys, key=first_written)

@@ -10,7 +10,8 @@ from tomlkit.exceptions import TOMLKitError
 from pitlink.config.editing.toml_edit import with_key
 from pitlink.config.editing.toml_tables import with_table_moved, with_table_renamed, without_table
 from pitlink.config.editing.toml_values import dotted, fingerprint, inline_toml, parsed, value_at
-from pitlink.config.source import MAX_NESTING, Source
+from pitlink.config.source import Source
+from pitlink.config.toml_file import MAX_NESTING
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key
 

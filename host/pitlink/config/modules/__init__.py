@@ -1,0 +1,1 @@
+"""Modules and keypads: short tables that stand for many controls."""
