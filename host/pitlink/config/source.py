@@ -41,8 +41,8 @@ class Source:
         self._drafts = drafts or {}
         self.files: list[File] = []
         """Each file after those that it includes, so that the later one wins."""
-        self.table: dict[str, Any] = {}
-        """With the controls of modules and keypads, as if the user had written each one out."""
+        self.written: dict[str, Any] = {}
+        """The files' tables, merged, with `[module.NAME]` and `[keypad.NAME]` as they stand."""
         self._read: dict[Path, File] = {}
         self._room = MAX_BYTES
         self._sought: set[Path] = set()
@@ -54,12 +54,13 @@ class Source:
             for file in self.files:
                 for name, value in file.table.items():
                     depth = _MERGE_DEPTH.get(name, 2)
-                    self.table[name] = _merge(self.table.get(name), value, depth)
-            self.table.pop("include", None)
-            self.expansion = Expansion(self.table, self._origin, self._module_file)
+                    self.written[name] = _merge(self.written.get(name), value, depth)
+            self.written.pop("include", None)
+            self.expansion = Expansion(self.written, self._origin, self._module_file)
         except ConfigError as error:
             raise ConfigError(error.faults, self._sought) from None
         self.table = self.expansion.table
+        """With the controls of modules and keypads in their place, as if each were written out."""
 
     @property
     def module_files(self) -> list[File]:
