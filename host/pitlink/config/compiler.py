@@ -4,6 +4,7 @@ What an action means depends on the kind of control and on what its target can d
 here and nowhere else. The compiler notes which keys it uses, so `check` knows which do nothing.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from pitlink.config.fields import is_own
 from pitlink.config.operations import ANY, CompiledAction, Event, Operation
 from pitlink.contract.actions import Target, Value, Way
 from pitlink.contract.hazards import hazard_of
-from pitlink.contract.values import number, truth
+from pitlink.contract.values import agrees, number, truth
 from pitlink.expressions.formulas import Expression, constant
 from pitlink.parts.base import Input, Motion
 
@@ -86,7 +87,8 @@ class _Compiler:
         if (has_value or (has_position and self.verb in ("set", "toggle"))) and self.use.state:
             if self.use.state != target.readback:
                 # What the aircraft showed of its steps' direction holds only for its own readback.
-                target = replace(target, steps_rise=action.targets[0].steps_rise, steps_fall=False)
+                rises = action.targets[0].steps_rise
+                target = replace(target, steps_rise=rises, steps_fall=False, positions=())
             settle = target.settle or _STATE_SETTLE
             target = replace(target, readback=self.use.state, settle=settle)
         self.target, self.ways = target, target.ways
@@ -186,11 +188,15 @@ class _Compiler:
         if way and self.follows:
             count, order = control.position_count, self.use.values
             value = self._value_at(position, count)
+            if not (self.written.state or self._rests_at(value)):
+                return self._no_such_position(count)
             if sprung:
                 rest = self._value_at(control.rest_position(position), count)
                 return ops.HoldValue(value, rest, order, seeks=True)
             return ops.Assign(constant(value), order)
-        if way and is_bare and way is not Way.STEP:
+        # In every position it can only mean a click at each flip.
+        is_click = Way.HOLD in self.ways and len(self.on) == control.position_count
+        if way and is_bare and way is not Way.STEP and not is_click:
             return ops.HoldValue(True, False, seeks=True) if sprung else ops.Assign(constant(True))
         if not self.follows:
             return self._once(can_hold=keeps_down)
@@ -207,11 +213,25 @@ class _Compiler:
     def _value_at(self, position: int, count: int) -> Value:
         if position < len(self.use.values):
             return self.use.values[position]
+        positions = self.target.positions
+        if count in (2, len(positions)) and not all(map(self._rests_at, range(count))):
+            return positions[-position if count == 2 else position]
         if self.target.range and self.target.way_to_seek is Way.SET:
             low, high = self.target.range
             if count == 2 or not low <= 0 < count - 1 <= high:
                 return low + (high - low) * position / (count - 1)
         return bool(position) if count == 2 else position
+
+    def _rests_at(self, value: Value) -> bool:
+        positions, tolerance = self.target.positions, self.target.tolerance
+        return not positions or any(agrees(value, it, tolerance) for it in positions)
+
+    def _no_such_position(self, count: int) -> Operation:
+        listed = ", ".join(json.dumps(it) for it in self.target.positions)
+        return ops.Unworkable(
+            f"{self.target.name} has only the positions {listed}. Give `values` one of those for "
+            f"each of your {count} positions"
+        )
 
     def _takes_step(self) -> bool:
         """A cockpit control may be stepped until the aircraft has been read and shows otherwise."""

@@ -46,6 +46,9 @@ class Target:
     """A positive Step is known to raise the readback. Otherwise wiring finds out by trying."""
     steps_fall: bool = False
     """A positive Step is known to lower the readback. It is never true with `steps_rise`."""
+    positions: tuple[Value, ...] = ()
+    """All the values at which it rests, if they are few and known. A positive Step goes to the
+    next one, or with `steps_fall` to the one before."""
     is_gear: bool = False
     """The sim's client knows that this is the gear lever, and that a true value means down."""
     bindings: str = ""

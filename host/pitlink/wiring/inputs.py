@@ -84,7 +84,12 @@ class WiredInput:
         return any(action.target == MUTE for _, action, _ in self._due(*events))
 
     def describe(self, described: Mapping[Target, Target]) -> None:
+        """What the aircraft turns out not to allow is said at once, and not at the first move."""
         self.actions = [action.compiled(described) for action in self.bound]
+        for bound, action in zip(self.bound, self.actions, strict=True):
+            for operation in action.operations.values() if bound.targets[0] in described else ():
+                if isinstance(operation, ops.Unworkable):
+                    self._actuator.messages.complain(Cause(self.name), operation.reason)
 
     def place(self, position: Position | None) -> None:
         """Take a position without acting on it."""

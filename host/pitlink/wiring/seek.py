@@ -29,6 +29,10 @@ def _rank(value: Value, order: tuple[Value, ...], target: Target) -> float | Non
             return number(value)
     except ValueError:
         pass
+    return _place(value, order, target)
+
+
+def _place(value: Value, order: tuple[Value, ...], target: Target) -> int | None:
     return next(
         (at for at, each in enumerate(order) if agrees(each, value, target.tolerance)), None
     )
@@ -66,7 +70,8 @@ class Seeker:
         self, target: Target, value: Value, way: Way, order: tuple[Value, ...], now: float
     ) -> None:
         """`Way.PULSE` is for a command that leaves the wanted value, however often it is sent."""
-        self.target, self.wanted, self._order, self._way = target, value, order, way
+        self.target, self.wanted, self._way = target, value, way
+        self._order = target.positions or order
         self._since, self._tried, self._agreed_at, self.is_done = now, False, None, False
         self._visited.clear()
         if target.steps_fall and not self._slope_measured:
@@ -95,7 +100,7 @@ class Seeker:
         if not is_direct and self._glides(present, values.as_of, now):
             _give_up_if(overdue > _LONGEST_GLIDE)
             return None
-        if self._seen is not None and not agrees(present, self._seen, target.tolerance / 4):
+        if self._seen is not None and self._differs(present, self._seen):
             if self._landed(present):
                 self._since, overdue = now, 0
         elif self._seen is not None and settled:
@@ -114,6 +119,12 @@ class Seeker:
         _give_up_if(self._tried and self._agreed_at is None and overdue > 0)
         self._agreed_at = None
         return self._act(present, now)
+
+    def _differs(self, present: Value, seen: Value) -> bool:
+        """A readback that is smoothed goes on creeping towards a position that it has reached."""
+        here, before = (_place(it, self._order, self.target) for it in (present, seen))
+        is_same_position = here is not None and here == before
+        return not (is_same_position or agrees(present, seen, self.target.tolerance / 4))
 
     def _glides(self, present: Value, as_of: float, now: float) -> bool:
         """A door's readback travels for seconds, and a second toggle meanwhile would reverse it."""
@@ -144,7 +155,7 @@ class Seeker:
         is_new = present not in self._visited and len(self._visited) < _MOST_STATES
         if is_new:
             self._visited.add(present)
-        return is_new and self._way is Way.STEP
+        return is_new and (self._way is Way.STEP or len(self._order) > 2)
 
     def _act(self, present: Value | None, now: float) -> Action:
         target = self.target
@@ -157,6 +168,11 @@ class Seeker:
         self._seen = present
         if self._way is Way.TOGGLE:
             return Pulse(target)
+        start, goal = (_place(each, target.positions, target) for each in (present, self.wanted))
+        if start is not None and goal is not None:
+            # With its positions known, it never sets off the wrong way, nor goes round an end.
+            self._steps = 1 if (goal > start) != target.steps_fall else -1
+            return Step(target, self._steps)
         here, there = (_rank(each, self._order, target) for each in (present, self.wanted))
         if here is None or there is None:
             self._steps = -1 if self._steps < 0 else 1

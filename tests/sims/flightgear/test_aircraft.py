@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pitlink.sims.flightgear import aircraft, clicks
 from pitlink.sims.flightgear.animations import controls_of
 from pitlink.sims.flightgear.controls import find_control
-from pitlink.sims.flightgear.interaction import interaction_with
+from pitlink.sims.flightgear.interaction import Cockpit
 from pitlink.sims.flightgear.property_list import Budget, Prop, parse_xml
 from pitlink.sims.flightgear.search import matching_controls
 from pitlink.sims.flightgear.web import Web
@@ -112,7 +112,7 @@ def test_any_animation_is_left_out_or_can_be_listed_and_worked(kind, parts):
     tree.read(parse_xml(xml(animation(kind, "It", "".join(parts)))), {}, Budget(10_000))
     for control in controls_of("file", tree, Budget(10_000)):
         assert next(matching_controls([control], "")).name == "file/It"
-        interaction = interaction_with(control)
+        interaction = Cockpit([control]).interaction(control)
         sent = [
             clicks.click(interaction.click),
             *([clicks.slide(interaction.slide, 0.5)] if interaction.slide else []),

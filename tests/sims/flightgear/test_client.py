@@ -158,6 +158,11 @@ async def test_a_replay_takes_no_input_and_a_reposition_is_a_new_flight(sim):
         assert pilot.state.parked is False
 
 
+# A YASim jet says that it runs even when it is cold.
+JET = {"/engines/engine/running": True, "/engines/engine/fuel-flow-gph": 0.0}
+CUTOFF = "/controls/engines/engine/cutoff"
+
+
 @pytest.mark.parametrize(
     ("changes", "parked"),
     [
@@ -167,6 +172,14 @@ async def test_a_replay_takes_no_input_and_a_reposition_is_a_new_flight(sim):
         ({"/velocities/groundspeed-kt": 40.0}, False),
         ({"/engines/engine[3]/running": True}, False),
         ({"/velocities/groundspeed-kt": None}, None),
+        ({"/rotors/main/rpm": 4.0}, True),
+        ({"/rotors/main/rpm": 380.0}, False),
+        (JET | {"/engines/engine/rpm": 0.0, CUTOFF: False}, True),
+        (JET | {CUTOFF: True}, True),
+        (JET | {CUTOFF: False, "/engines/engine/out-of-fuel": True}, True),
+        (JET | {CUTOFF: False}, False),
+        (JET | {CUTOFF: True, "/engines/engine/rpm": 22.0}, False),
+        (JET | {CUTOFF: True, "/engines/engine/fuel-flow-gph": 300.0}, False),
     ],
 )
 async def test_parked(sim, changes, parked):

@@ -101,7 +101,7 @@ def test_watch_prints_a_folder_and_then_each_change(sim):
 
 def test_controls_prints_lines_that_a_board_file_takes(sim):
     code, output = run(sim, "controls", "wing flaps")
-    assert code == 0 and "slider: Wing flaps; its position is /flaps/lever" in output
+    assert code == 0 and "knob: Wing flaps" in output
     lines = [tomllib.loads(line) for line in output.splitlines() if "flightgear =" in line]
     names = [verb(**line["flightgear"]).name for line in lines]
     assert names == ["standin/Flaps", "standin/Flaps (shift)"]

@@ -57,7 +57,7 @@ async def test_controls_are_described_before_input_is_taken(sim):
 async def test_what_the_aircraft_lacks_is_named_and_does_nothing(sim):
     wrong = {
         verb(control="standin/beacon"): "did you mean standin/Beacon?",
-        verb(control="standin/Beacon", mouse="right"): "use middle or left",
+        verb(control="standin/Beacon", mouse="right"): "use left or middle",
         verb(control="standin/Beacon", shift=True): "no shifted action",
         verb(control="standin/Typo"): "none of that name",
     }
@@ -104,8 +104,8 @@ async def test_a_release_arrives_though_unwatched_and_sent_in_a_replay(sim):
 
 async def test_search_gives_what_to_paste(sim):
     assert [it[:3] for it in await connect(sim.host, sim.port).search("BEACON")] == [
-        ("standin/Beacon", "pick; changes /lights/beacon", '{ control = "standin/Beacon" }'),
-        ("standin/Beacon", "pick", '{ control = "standin/Beacon", mouse = "middle" }'),
+        ("standin/Beacon", "switch; changes /lights/beacon", '{ control = "standin/Beacon" }'),
+        ("standin/Beacon", "button", '{ control = "standin/Beacon", mouse = "middle" }'),
         ("/lights/beacon", "now true", '"/lights/beacon"'),
     ]
     sim.stop()

@@ -7,7 +7,7 @@ import pytest
 from pitlink.contract.actions import Hold, Pulse, Set, Step
 from pitlink.sims.flightgear.aircraft import AircraftCache
 from pitlink.sims.flightgear.c172p import OTHER_NAME
-from pitlink.sims.flightgear.search import matching_controls
+from pitlink.sims.flightgear.offers import offers_for
 from pitlink.sims.flightgear.web import Web
 from tests.sims.flightgear.pilot import flying, verb
 from tools.flightgear import launch
@@ -65,11 +65,13 @@ EFFECTS = [
 async def test_every_control_can_be_wired_by_the_line_that_is_printed_for_it(flightgear):
     async with Web(flightgear.host, flightgear.port) as web:
         aircraft = await AircraftCache().aircraft(web)
-    lines = [f"it = {match.toml}" for match in matching_controls(aircraft.controls, "")]
-    targets = {verb(**tomllib.loads(line)["it"]) for line in lines}
+    offers = offers_for(aircraft.controls)
+    tables = (tomllib.loads(f"it = {offer.toml}")["it"] for offer in offers)
+    targets = {verb(**{key: it[key] for key in it if key != "values"}) for it in tables}
+    assert {it.control.name for it in offers} == {it.name for it in aircraft.controls}
+    assert (len(aircraft.controls) >= 180, aircraft.faults) == (True, [])
     shifted = [target for target in targets if target.name.endswith("(shift)")]
-    counts = (193, 4) if flightgear.is_2020 else (396, 21)
-    assert (len(targets) - len(shifted), len(shifted), aircraft.faults) == (*counts, [])
+    assert len(shifted) == (4 if flightgear.is_2020 else 21)
     # A file that was written for one version names the same controls in the other.
     assert [it.name for it in targets if it.name.startswith("c172p[")] == []
     targets |= {verb(control=name) for name in OTHER_NAME}

@@ -7,7 +7,7 @@ import pytest
 from pitlink.contract.actions import Way
 from pitlink.sims.flightgear import clicks
 from pitlink.sims.flightgear.animations import controls_of
-from pitlink.sims.flightgear.interaction import interaction_with
+from pitlink.sims.flightgear.interaction import Cockpit
 from pitlink.sims.flightgear.property_list import Budget, Prop, parse_xml
 from tests.sims.flightgear.pilot import verb
 from tools.standins.flightgear.aircraft import (
@@ -32,7 +32,7 @@ def interaction_of(kind_and_body, mouse=None):
     tree = Prop()
     tree.read(parse_xml(xml(animation(kind, "It", body))), {}, Budget(10_000))
     [control] = controls_of("file", tree, Budget(10_000))
-    return interaction_with(control, mouse)
+    return Cockpit([control]).interaction(control, mouse)
 
 
 def nasal_step(sign):
@@ -45,6 +45,7 @@ def nasal_step(sign):
         (clicked(adjust(step=1, max=5, wrap=1), adjust(step=-1, max=4, wrap=1)), "/a", RISES),
         (clicked(adjust(step=1), adjust(step=-1), numbers=(0, 2)), "/a", RISES),
         (clicked(cycle(0, 1, 2), cycle(2, 1, 0)), "/a", RISES),
+        (clicked(cycle(0, 1, 2), cycle(0, 1, 2)), "/a", RISES),
         (clicked(cycle(1, 2, 0), cycle(0, 2, 1)), "/a", RISES),
         (clicked(cycle(0, 1, 2), cycle(0, 1, 2, offset=-1)), "/a", RISES),
         (clicked(cycle(0, 1, wrap="false"), cycle(1, 0, wrap="false")), "/a", RISES),
@@ -96,7 +97,7 @@ def test_a_control_that_goes_both_ways_steps_and_says_which_way(control, readbac
     [
         clicked(adjust(step=1), adjust(step=10)),
         clicked(adjust(step=1), adjust("b", step=-1)),
-        clicked(cycle(0, 1, 2), cycle(0, 1, 2)),
+        clicked(cycle(0, 1, 2) + script("next()"), cycle(0, 1, 2) + script("next()")),
         clicked(cycle(0, 1), cycle(1, 0)),
         clicked(script("knob.push()"), script("knob.pull()")),
         clicked(*(assign(it) + f"<mod-up>{assign(0)}</mod-up>" for it in (1, -1))),

@@ -133,9 +133,8 @@ class ActionSender:
             case Hold(down=True):
                 self._held[key] = interaction
                 self._send(clicks.press(interaction.click))
-                if (
-                    interaction.click.interval is not None
-                ):  # the first repeat waits double, as the mouse's
+                if interaction.click.interval is not None:
+                    # The first repeat waits twice as long, as it does for the mouse.
                     self._repeat_after(2 * interaction.click.interval, key, interaction)
             case Hold():
                 self._release(key, interaction)
@@ -152,7 +151,8 @@ class ActionSender:
     def _release(self, key: str, interaction: Interaction) -> None:
         self._held.pop(key, None)
         self._stop_repeating(key)
-        self._send(clicks.release(interaction.click))
+        for message in clicks.release(interaction.click):
+            self._send(message)
 
     def _repeat_after(self, delay: float, key: str, interaction: Interaction) -> None:
         # Timed here and not in the sim, so that nothing goes on repeating if the bridge is killed.

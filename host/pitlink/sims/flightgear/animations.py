@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,6 +17,8 @@ Args = dict[str, Any]
 
 MOUSE_BUTTONS = {"0": "left", "1": "middle", "2": "right", "3": "wheel-up", "4": "wheel-down"}
 MAX_SHIFT_REPEAT = 100
+MAX_FALLBACKS = 16
+_MOST_PARTS_OF_A_SWITCH = 6
 _PLACEHOLDER = re.compile(r":? ?%[-+ 0-9.]{0,8}[dfis](%%)?")
 
 
@@ -29,6 +32,15 @@ class Gesture:
     """Seconds between repeats while the button is held, or None if it does not repeat."""
     condition: Args
     times: int = 1
+    """How often one click runs `down`."""
+    is_pick: bool = False
+    """A pick passes a click on unless the condition of one of its bindings holds."""
+    fallbacks: "list[Gesture]" = field(default_factory=list)
+    """The other actions on the same button. The first one that takes the click gets it."""
+
+    @property
+    def may_pass(self) -> bool:
+        return bool(self.condition) or (self.is_pick and all("condition" in it for it in self.down))
 
 
 @dataclass
@@ -41,6 +53,10 @@ class CockpitControl:
     """The property that moves the object."""
     gestures: dict[str, Gesture] = field(default_factory=dict)
     shifted: dict[str, Gesture] = field(default_factory=dict)
+    marks: list[float] = field(default_factory=list)
+    """The values of `shown` that its animations' tables list, from the lowest."""
+    is_hinged: bool = False
+    """`shown` turns the object, as it does a switch, and does not just push it in."""
 
     @property
     def name(self) -> str:
@@ -48,18 +64,74 @@ class CockpitControl:
 
 
 def controls_of(file: str, model: Prop, budget: Budget) -> list[CockpitControl]:
-    controls: dict[str, CockpitControl] = {}
+    """An object answers to every animation that names it. Objects that answer alike are one."""
+    animations: list[CockpitControl] = []
+    named_in: dict[str, list[int]] = defaultdict(list)
+    moved_by: dict[str, list[tuple[str, Prop]]] = defaultdict(list)
     for animation in model.each("animation"):
-        if animation.get("type") not in ("knob", "slider", "pick"):
-            continue
-        # A binding with a malformed path is left out, since it would freeze the sim.
+        objects = (it.value.strip() for it in animation.each("object-name"))
+        names = list(dict.fromkeys(f"{file}/{it}" for it in objects if it))
+        # An animation with a malformed path is left out, since it would freeze the sim.
         with suppress(ValueError):
-            control = _control(file, animation, budget)
-            if control.names and control.gestures:
-                first = controls.setdefault(control.name, control)
-                first.gestures = control.gestures | first.gestures
-                first.tooltip = first.tooltip or control.tooltip
-    return list(controls.values())
+            if animation.get("type") in ("knob", "slider", "pick"):
+                animations.append(_control(animation, budget))
+                for name in names:
+                    named_in[name].append(len(animations) - 1)
+            elif path := _position_shown(animation, len(names)):
+                for name in names:
+                    moved_by[name].append((path, animation))
+    alike: dict[tuple[int, ...], list[str]] = defaultdict(list)
+    for name, found in named_in.items():
+        alike[tuple(at for at in found if animations[at].gestures)].append(name)
+    controls = []
+    for places, names in alike.items():
+        if places:
+            budget.spend(0, steps=len(places))
+            control = _merged(names, [animations[at] for at in places])
+            tooltips = (animations[at].tooltip for name in names for at in named_in[name])
+            control.tooltip = next(filter(None, tooltips), "")
+            moves = [move for name in names for move in moved_by[name]]
+            if not control.shown and len({path for path, _ in moves}) == 1:
+                control.shown = moves[0][0]
+                control.marks = sorted({mark for _, it in moves for mark in _marks(it)})
+                control.is_hinged = any(it.get("type") == "rotate" for _, it in moves)
+            controls.append(control)
+    return controls
+
+
+def _position_shown(animation: Prop, objects: int) -> str | None:
+    """The property of an animation that seems to move a switch or a door, and not what carries it.
+
+    A switch's position is a small number, so it has to be scaled up to be an angle."""
+    kind, path = animation.get("type"), animation.get("property")
+    if kind not in ("rotate", "translate") or not path:
+        return None
+    is_scaled = animation.find("interpolation") or abs(_number(animation, "factor", 1)) >= 5
+    is_own = objects <= _MOST_PARTS_OF_A_SWITCH or path.endswith("position-norm")
+    return aircraft_path(path) if is_own and (is_scaled or kind == "translate") else None
+
+
+def _marks(animation: Prop) -> list[float]:
+    entries = table.each("entry") if (table := animation.find("interpolation")) else ()
+    return sorted({float(_number(entry, "ind", 0)) for entry in entries})
+
+
+def _merged(names: list[str], animations: list[CockpitControl]) -> CockpitControl:
+    showing = next((it for it in animations if it.shown), animations[0])
+    control = CockpitControl(names, animations[0].kind, "", showing.shown, marks=showing.marks)
+    for animation in animations:
+        for button, gesture in animation.gestures.items():
+            _add(control.gestures, button, gesture)
+        for button, gesture in animation.shifted.items():
+            _add(control.shifted, button, gesture)
+    return control
+
+
+def _add(gestures: dict[str, Gesture], button: str, gesture: Gesture) -> None:
+    first = gestures.setdefault(button, gesture)
+    if first is not gesture and [first, *first.fallbacks][-1].may_pass:
+        later = [*first.fallbacks, replace(gesture, fallbacks=[]), *gesture.fallbacks]
+        gestures[button] = replace(first, fallbacks=later[:MAX_FALLBACKS])
 
 
 def aircraft_path(text: str) -> str:
@@ -67,16 +139,16 @@ def aircraft_path(text: str) -> str:
     return normal_path(posixpath.normpath("/" + text.strip().lstrip("/")))
 
 
-def _control(file: str, animation: Prop, budget: Budget) -> CockpitControl:
-    objects = [name for node in animation.each("object-name") if (name := node.value.strip())]
+def _control(animation: Prop, budget: Budget) -> CockpitControl:
     hovered = _bindings(animation.find("hovered"), budget)
     labels = [" ".join(str(binding["label"]).split()) for binding in hovered if "label" in binding]
     shown = animation.get("property")
     control = CockpitControl(
-        [f"{file}/{name}" for name in objects],
+        [],
         animation.get("type"),
         _PLACEHOLDER.sub("", labels[0]) if labels else "",
         aircraft_path(shown) if shown else None,
+        marks=_marks(animation),
     )
     condition = _args(node, budget) if (node := animation.find("condition")) else {}
     if control.kind == "pick":
@@ -99,7 +171,7 @@ def _pick_gestures(animation: Prop, condition: Args, budget: Budget) -> dict[str
         down, up = _bindings(action, budget), _bindings(action.find("mod-up"), budget)
         for button in action.each("button"):
             if (name := MOUSE_BUTTONS.get(button.value.strip())) and (down or up):
-                gestures.setdefault(name, Gesture(down, up, interval, condition))
+                _add(gestures, name, Gesture(down, up, interval, condition, is_pick=bool(down)))
     return gestures
 
 
@@ -122,7 +194,12 @@ def _turn_gestures(
 
 
 def _bindings(parent: Prop | None, budget: Budget) -> list[Args]:
-    found = [_args(node, budget) for node in parent.each("binding")] if parent else []
+    found = []
+    for node in parent.each("binding") if parent else ():
+        budget.spend(0)
+        # The sim too skips only the binding that has a malformed path, and runs the others.
+        with suppress(ValueError):
+            found.append(_args(node, budget))
     return [binding for binding in found if isinstance(binding.get("command"), str)]
 
 

@@ -11,7 +11,7 @@ from pitlink.sims.flightgear.aircraft import Aircraft, AircraftCache, without_in
 from pitlink.sims.flightgear.animations import CockpitControl
 from pitlink.sims.flightgear.c172p import OTHER_NAME
 from pitlink.sims.flightgear.dialect import ControlVerb, is_control
-from pitlink.sims.flightgear.interaction import Interaction, interaction_with
+from pitlink.sims.flightgear.interaction import Cockpit, Interaction
 from pitlink.sims.flightgear.web import FAILURES, Web
 
 ATTEMPTS = 3
@@ -46,8 +46,10 @@ class WiredControls:
         self._reading = self._reading or asyncio.create_task(self._read())
         if not self._reading.done():
             return False
+        aircraft = self._reading.result()
+        cockpit = Cockpit(aircraft.controls)
         for target in self._wanted - self._described:
-            self._describe(target, self._reading.result())
+            self._describe(target, aircraft, cockpit)
         self._described = set(self._wanted)
         return True
 
@@ -63,11 +65,11 @@ class WiredControls:
                 fault = str(failure) or type(failure).__name__
         return Aircraft(faults=[fault])
 
-    def _describe(self, target: Target, aircraft: Aircraft) -> None:
+    def _describe(self, target: Target, aircraft: Aircraft, cockpit: Cockpit) -> None:
         verb = ControlVerb.model_validate_json(target.detail)
         try:
             control = find_control(aircraft, verb.control)
-            interaction = interaction_with(control, verb.mouse, verb.shift)
+            interaction = cockpit.interaction(control, verb.mouse, verb.shift)
         except ValueError as fault:
             self.interactions[target.detail] = None
             self._emit(Notice(f"The control {target.name} does nothing, because {fault}"))

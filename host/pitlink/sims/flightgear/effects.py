@@ -1,187 +1,308 @@
-"""What a cockpit control's bindings do to properties, as far as reading them can tell."""
+"""What a click does to properties, found by following its bindings on paper as the sim would."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
-from pitlink.sims.flightgear.animations import Args, CockpitControl, Gesture, aircraft_path
-from pitlink.sims.flightgear.replies import guess_type
+from pitlink.sims.flightgear import nasal
+from pitlink.sims.flightgear.animations import Args, Gesture
+from pitlink.sims.flightgear.nasal import Known, Properties, calculate, known
 
-_PATH = r"""["']([A-Za-z_/][\w./\[\]-]{0,200})["']"""
-_SAME_PATH = r"""getprop\s*\(\s*["']\1["']\s*\)"""
-_NASAL_WRITE = re.compile(rf"setprop\s*\(\s*{_PATH}\s*,", re.ASCII)
-_NASAL_FLIP = re.compile(rf"{_NASAL_WRITE.pattern}\s*(?:!|1\s*-)\s*{_SAME_PATH}", re.ASCII)
-_NASAL_STEP = re.compile(rf"{_NASAL_WRITE.pattern}\s*{_SAME_PATH}\s*([-+])\s*[\d.]+\s*\)", re.ASCII)
-# Functions of FlightGear's own library that many aircraft call, and what each one moves.
-# A positive argument raises the property.
-_LIBRARY = {
-    "flapsDown": "/controls/flight/flaps",
-    "gearDown": "/controls/gear/gear-down",
-    "gearToggle": "/controls/gear/gear-down",
-    "stepSlats": "/controls/flight/slats",
-    "stepSpoilers": "/controls/flight/spoilers",
-}
-_LIBRARY_CALL = re.compile(rf"controls\.({'|'.join(_LIBRARY)})\(([^()]{{0,40}})")
-_SOUND = re.compile(r"[\w.]{0,80}(click|sound)\w{0,40} ?\([^()]*\);?", re.IGNORECASE)
-_DIRECTION = re.compile(
-    r"[-+]|up|down|dn|(in|de)c(rease|rement|r)?|next|prev(ious)?|c?cw", re.IGNORECASE
+MAX_POSITIONS = 24
+_MOST_STARTS = 12
+_SOUND_PATH = re.compile(r"(sound|click|sfx)(?!.*(volume|mute|enabled))", re.IGNORECASE)
+_SOUND_CALL = re.compile(
+    r"""[\w.]{0,80}(click|sound)\w{0,40} ?\([^()]*\)"""
+    r"""|setprop ?\( ?["'][^"']{0,80}(click|sound)[^"']{0,80}["'] ?,[^()]*\)""",
+    re.IGNORECASE,
 )
+_NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,2})?")
+_COMPARISONS = {
+    "equals": "==",
+    "not-equals": "!=",
+    "less-than": "<",
+    "less-than-equals": "<=",
+    "greater-than": ">",
+    "greater-than-equals": ">=",
+}
+# A panel has no keyboard, so a binding that asks for a modifier key never runs.
+KEYS_UP = {f"/devices/status/keyboard/{key}": 0.0 for key in ("shift", "ctrl", "alt")}
 
 
 def number_in(binding: Args, key: str, default: float | None = None) -> float | None:
-    value = guess_type(str(binding[key])) if key in binding else default
-    return None if value is None or isinstance(value, str) else float(value)
+    """As the sim reads a number, which ignores whatever follows it."""
+    if key not in binding:
+        return default
+    if isinstance(value := known(str(binding[key])), float):
+        return value
+    return float(match[0]) if (match := _NUMBER.match(value)) else 0.0
 
 
-def properties_changed(control: CockpitControl) -> list[str]:
-    """The properties that its bindings are seen to change. Nasal may change more."""
-    paths: list[str] = []
-    for gesture in control.gestures.values():
-        for binding in gesture.down + gesture.up:
-            keys = ["property", *["property[1]"] * (binding["command"] == "property-swap")]
-            if binding["command"].startswith("property-"):
-                paths += [binding[key] for key in keys if key in binding]
-            paths += [path for path, _ in _in_script(binding, _NASAL_WRITE)]
-            paths += moved_by_library([binding])
-    return list(dict.fromkeys(paths))
-
-
-def moved_by_library(bindings: Sequence[Args]) -> list[str]:
-    return [path for binding in bindings for path, _ in _library_calls(binding)]
-
-
-def flipped(bindings: Sequence[Args]) -> list[str]:
-    """The properties that go to the other of their two values."""
-    paths = []
-    for binding in bindings:
-        two_values = "value[1]" in binding and "value[2]" not in binding
-        name = binding["command"]
-        if "property" in binding and (
-            name == "property-toggle" or (name == "property-cycle" and two_values)
-        ):
-            paths.append(binding["property"])
-        paths += [path for path, _ in _in_script(binding, _NASAL_FLIP)]
-    return paths
+def without_sounds(script: str) -> str:
+    return _SOUND_CALL.sub("", script).strip("; \t\r\n")
 
 
 def is_sound(binding: Args) -> bool:
-    return bool(_SOUND.fullmatch(str(binding.get("script", ""))))
+    if binding["command"] == "nasal":
+        return not without_sounds(str(binding.get("script", "")))
+    is_named = binding["command"] == "play-audio-sample"
+    return is_named or bool(_SOUND_PATH.search(str(binding.get("property", ""))))
 
 
-def adjust_sign(binding: Args) -> int:
-    """Which way a `property-adjust` goes. A knob gives the `offset`, which a `step` overrules."""
+def adjust_amount(binding: Args) -> float:
+    """How far a `property-adjust` goes. A knob gives the `offset`, which a `step` overrules."""
     if "step" in binding:
-        return _sign(number_in(binding, "step"))
-    return _sign(number_in(binding, "factor", 1)) * _sign(number_in(binding, "offset"))
+        return number_in(binding, "step") or 0
+    return (number_in(binding, "factor", 1) or 0) * (number_in(binding, "offset") or 0)
 
 
-def directions(forward: Gesture, back: Gesture) -> dict[str, int]:
-    """The properties that two gestures move in opposite ways. Each has 1 if `forward` raises it,
-    -1 if that lowers it, and 0 if it steps through values that are in no numerical order."""
-    one, other = _signs(forward), _signs(back)
-    found = {path: sign for path, sign in one.items() if sign and other.get(path) == -sign}
-    cycles_back = _cycles(back)
-    for path, values in _cycles(forward).items():
-        if len(values) > 2 and _is_rotation(values[::-1], cycles_back.get(path, [])):
-            found.setdefault(path, 0)
-    constants_back = _constants(back)
-    for path, value in _constants(forward).items():
-        if sign := _sign(value - constants_back.get(path, value)):
-            found.setdefault(path, sign)
-    return found
+def values_in(binding: Args) -> list[Known]:
+    return [known(str(it)) for key, it in binding.items() if key.split("[")[0] == "value"]
 
 
-def scripts_are_opposite(forward: Gesture, back: Gesture) -> bool:
-    """Whether two scripts pair up, as do `turn(1)` and `turn(-1)`, or `up()` and `down()`."""
-    one, other = (
-        "".join(str(it.get("script", "")) for it in gesture.down if not is_sound(it))
-        for gesture in (forward, back)
-    )
-    one, other = ("".join(script.split()).replace(";", "") for script in (one, other))
-    return one != other and _DIRECTION.sub("", one) == _DIRECTION.sub("", other)
+def properties_in(args: Args) -> Iterator[str]:
+    """All that a binding or a condition names, at any depth."""
+    for key, value in args.items():
+        if isinstance(value, dict):
+            yield from properties_in(value)
+        elif key.split("[")[0] == "property":
+            yield value
 
 
-def _sign(number: float | None) -> int:
-    return 0 if not number else 1 if number > 0 else -1
+class Effect:
+    """One click of one mouse button: its press, and then its release."""
+
+    def __init__(self, gesture: Gesture, is_feedback: Callable[[Args], bool] = is_sound) -> None:
+        def real(bindings: list[Args]) -> list[Args]:
+            return [it for it in bindings if not is_feedback(it)]
+
+        self.gesture = gesture
+        self._choices = [
+            (it.condition, real(it.down), real(it.up)) for it in (gesture, *gesture.fallbacks)
+        ]
+        self.down = [binding for _, down, _ in self._choices for binding in down]
+        self.up = [binding for _, _, up in self._choices for binding in up]
+        self._steps: dict[str, float] = {}
+        self._results: dict[tuple[str, Known], Known | None] = {}
+
+    @cached_property
+    def written(self) -> list[str]:
+        """The properties that it is seen to write. A function that it calls may write more."""
+        return _written(self.down + self.up)
+
+    @cached_property
+    def put_back(self) -> list[str]:
+        """What the press writes and the release writes again, as it does to a button's cap."""
+        released = _written(self.up)
+        return [it for it in _written(self.down) if it in released]
+
+    @cached_property
+    def script(self) -> str:
+        scripts = (without_sounds(str(it.get("script", ""))) for it in self.down)
+        return ";".join(filter(None, scripts))
+
+    def after(self, path: str, value: Known) -> Known | None:
+        """What a property holds after the click, if all that the click depends on allows it."""
+        if (path, value) not in self._results:
+            properties = Properties({**KEYS_UP, path: value}, path)
+            for condition, down, up in self._choices:
+                if _holds(condition, properties) is False:
+                    continue
+                enabled = _any(_holds(it.get("condition"), properties) for it in down)
+                if enabled is not False:
+                    _fire(down, properties)
+                    _fire(up, properties)
+                    if properties.writes or (enabled and not condition):
+                        break
+            self._results[path, value] = properties.values[path]
+        return self._results[path, value]
+
+    def starts(self, path: str) -> list[Known]:
+        """Values that a property is likely to hold, the likeliest first."""
+        found: list[Known | None] = []
+        for binding in self.down:
+            if binding.get("property") == path:
+                found += [*values_in(binding), number_in(binding, "min"), number_in(binding, "max")]
+        if len(set(found) - {None}) < 2:
+            found.append(0.0)
+        for word in nasal.tokens(self.script):
+            if word[0].isdigit() or (word[0] in "\"'" and "/" not in word):
+                found.append(known(word.strip("\"'")))
+        return [it for it in dict.fromkeys(found) if it is not None][:_MOST_STARTS]
+
+    def step(self, path: str) -> float:
+        """By how much it moves a property, away from any limit. 0 if there is no such amount."""
+        if path not in self._steps:
+            ends = sorted(it for it in self.starts(path) if isinstance(it, float)) or [0.0]
+            inside = [a + (b - a) * part for a, b in pairwise(ends) for part in (0.2, 0.45, 0.7)]
+            outside = [ends[0] - 3, ends[0] - 2, ends[-1] + 2, ends[-1] + 3]
+            self._steps[path] = self._usual_move(path, ends + inside) or self._usual_move(
+                path, ends + outside
+            )
+        return self._steps[path]
+
+    def _usual_move(self, path: str, samples: list[float]) -> float:
+        moves = (calculate("-", self.after(path, it), it) for it in samples)
+        amounts = Counter(round(it, 7) for it in moves if isinstance(it, float) and it)
+        amount, count = max(amounts.items(), key=lambda it: (it[1], -abs(it[0])), default=(0, 0))
+        return amount if count > 1 else 0
 
 
-def _signs(gesture: Gesture) -> dict[str, int]:
-    """Which way a gesture moves each property: 0 if that is unknown, or if its bindings differ."""
-    signs: dict[str, int] = {}
-    for path, sign in (move for binding in gesture.down for move in _moves(binding)):
-        signs[path] = sign if signs.get(path, sign) == sign else 0
-    return signs
+def positions(path: str, forward: Effect, back: Effect | None = None) -> list[Known]:
+    """The values through which `forward` takes a property, if they are few.
+
+    `back` has to retrace every step. Without it, `forward` has to come round to where it began."""
+    for start in forward.starts(path):
+        walked = _walk(back or forward, path, start)
+        if len(walked) > MAX_POSITIONS:
+            break
+        found = _walk(forward, path, walked[-1]) if walked else []
+        if not 2 <= len(found) <= MAX_POSITIONS:
+            continue
+        if goes_round(path, forward, found):
+            found = _from_its_first(found, forward.starts(path))
+        elif not back:
+            continue
+        if not back or all(_same(back.after(path, it), before) for before, it in pairwise(found)):
+            return found
+    return []
 
 
-def _moves(binding: Args) -> Iterator[tuple[str, int]]:
-    yield from _library_calls(binding)
-    for path, match in _in_script(binding, _NASAL_STEP):
-        yield path, 1 if match[2] == "+" else -1
-    match binding:
-        case {"command": "property-adjust", "property": path}:
-            yield path, adjust_sign(binding)
-        case {"command": "property-cycle", "property": path}:
-            yield path, _cycle_sign(binding)
-        # Several conditional assignments can step a switch: "if it is at 0, put it at 1".
-        case {"command": "property-assign", "property": path, "condition": {"equals": dict(test)}}:
-            before, after = number_in(test, "value"), number_in(binding, "value")
-            if test.get("property") == path and before is not None and after is not None:
-                yield path, _sign(after - before)
+def goes_round(path: str, forward: Effect, found: Sequence[Known]) -> bool:
+    return _same(forward.after(path, found[-1]), found[0])
 
 
-def _cycle_order(binding: Args) -> list[float | str]:
-    """Its values, in the order in which this binding goes through them."""
-    values = [guess_type(str(it)) for key, it in binding.items() if key.split("[")[0] == "value"]
-    return values[::-1] if _sign(number_in(binding, "offset", 1)) < 0 else list(values)
+def order_of(values: Sequence[Known]) -> int:
+    """1 if they are rising numbers, -1 if they are falling ones, and otherwise 0."""
+    signs = {calculate("<", one, other) for one, other in pairwise(values)}
+    return 1 if signs == {1} else -1 if signs == {0} else 0
 
 
-def _cycle_sign(binding: Args) -> int:
-    values = _cycle_order(binding)
-    numbers = [value for value in values if not isinstance(value, str)]
-    wraps = bool(number_in(binding, "wrap", 1))
-    # Going round two values only flips between them.
-    if len(numbers) < max(len(values), 3 if wraps else 2):
-        return 0
-    for sign, in_order in ((1, sorted(numbers)), (-1, sorted(numbers, reverse=True))):
-        distinct = all(one != other for one, other in pairwise(in_order))
-        if distinct and (_is_rotation(numbers, in_order) if wraps else numbers == in_order):
-            return sign
-    return 0
+def _same(one: Known | None, other: Known) -> bool:
+    """Three steps of 0.333 come to the same notch as 1."""
+    if isinstance(one, float) and isinstance(other, float):
+        return abs(one - other) < 0.004
+    return one == other
 
 
-def _cycles(gesture: Gesture) -> dict[str, list[float | str]]:
-    return {
-        binding["property"]: _cycle_order(binding)
-        for binding in gesture.down
-        if binding["command"] == "property-cycle" and "property" in binding
-    }
+def _walk(effect: Effect, path: str, start: Known) -> list[Known]:
+    """The values up to the first repeat, or until there are too many. Empty if one is unknown."""
+    seen = [start]
+    while len(seen) <= MAX_POSITIONS:
+        if (value := effect.after(path, seen[-1])) is None:
+            return []
+        if any(_same(value, it) for it in seen):
+            break
+        seen.append(round(value, 9) if isinstance(value, float) else value)
+    return seen
 
 
-def _is_rotation(one: Sequence[float | str], other: Sequence[float | str]) -> bool:
-    start = other.index(one[0]) if one[0] in other else 0
-    return list(one) == [*other[start:], *other[:start]]
+def _from_its_first(ring: list[Known], listed: list[Known]) -> list[Known]:
+    """A switch that goes round still has two ends: its extremes, or else as they are listed."""
+    turns = [ring[at:] + ring[:at] for at in range(len(ring))]
+    turns.sort(key=lambda it: listed.index(it[0]) if it[0] in listed else len(listed))
+    return next(filter(order_of, turns), turns[0])
 
 
-def _constants(gesture: Gesture) -> dict[str, float]:
-    """What it always sets to one number, and leaves there when the mouse button comes up."""
-    put_back = {binding.get("property") for binding in gesture.up}
-    return {
-        binding["property"]: value
-        for binding in gesture.down
-        if binding["command"] == "property-assign" and "condition" not in binding
-        if "property" in binding and binding["property"] not in put_back
-        if (value := number_in(binding, "value")) is not None
-    }
+def _written(bindings: Sequence[Args]) -> list[str]:
+    properties = Properties()
+    for binding in bindings:
+        _command(binding, properties)
+    return [it for it in properties.written if not _SOUND_PATH.search(it)]
 
 
-def _library_calls(binding: Args) -> Iterator[tuple[str, int]]:
-    for name, argument in _LIBRARY_CALL.findall(str(binding.get("script", ""))):
-        amount = guess_type(argument.strip())
-        yield _LIBRARY[name], 0 if isinstance(amount, str) else _sign(amount)
+def _fire(bindings: Sequence[Args], properties: Properties) -> None:
+    """Conditions that cannot be judged may exclude each other, so only one of them is believed."""
+    believed = None
+    for binding in bindings:
+        condition, writes = binding.get("condition"), properties.writes
+        holds = _holds(condition, properties)
+        if holds or (holds is None and believed in (None, condition)):
+            before = properties.values.get(properties.watched or "")
+            _command(binding, properties)
+            changed = properties.values.get(properties.watched or "") != before
+            steps = binding["command"] != "property-assign"
+            if holds is None and properties.writes > writes and (changed or not steps):
+                believed = condition
 
 
-def _in_script(binding: Args, pattern: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
-    for match in pattern.finditer(str(binding.get("script", ""))):
-        with suppress(ValueError):
-            yield aircraft_path(match[1]), match
+def _command(binding: Args, properties: Properties) -> None:
+    name, path, other = binding["command"], binding.get("property"), binding.get("property[1]")
+    if name == "nasal":
+        properties.values[f"{nasal.ARGUMENTS}/offset"] = number_in(binding, "offset")
+        nasal.run(str(binding.get("script", "")), properties)
+    if not (isinstance(path, str) and name.startswith("property-")):
+        return
+    present, values = properties.values.get(path), values_in(binding)
+    theirs = properties.values.get(other) if isinstance(other, str) else None
+    result: Known | None = None
+    match name.removeprefix("property-"):
+        case "toggle":
+            result = calculate("==", present, 0.0)
+        case "assign" | "interpolate":
+            result = values[-1] if values else theirs
+        case "adjust" if isinstance(present, float):
+            result = _adjusted(present, binding)
+        case "cycle" if values and present is not None:
+            result = _cycled(present, values, binding)
+        case "swap" if isinstance(other, str):
+            properties.write(path, result := theirs)
+            properties.write(other, present)
+    properties.write(path, result)
+
+
+def _adjusted(value: float, binding: Args) -> float:
+    fraction, whole = math.modf(value)
+    kept = {"integer": fraction, "decimal": whole}.get(str(binding.get("mask")), 0.0)
+    value += adjust_amount(binding) - kept
+    low, high = number_in(binding, "min"), number_in(binding, "max")
+    if low is not None and high is not None and low < high and number_in(binding, "wrap"):
+        return kept + low + round(value - low, 9) % (high - low)
+    if low is not None and value < low:
+        return kept + low
+    return kept + (value if high is None else min(value, high))
+
+
+def _cycled(present: Known, values: list[Known], binding: Args) -> Known:
+    if present not in values:
+        return values[0]
+    place = values.index(present) + int(number_in(binding, "offset", 1) or 0)
+    if number_in(binding, "wrap", 1):
+        return values[place % len(values)]
+    return values[min(max(place, 0), len(values) - 1)]
+
+
+def _any(results: Iterable[bool | None]) -> bool | None:
+    found = set(results)
+    return True if True in found else None if None in found else False
+
+
+def _not(result: bool | None) -> bool | None:
+    return None if result is None else not result
+
+
+def _holds(condition: object, properties: Properties) -> bool | None:
+    """None if it depends on something that is not known."""
+    parts = condition.items() if isinstance(condition, dict) else ()
+    return _not(_any(_not(_test(name, part, properties)) for name, part in parts))
+
+
+def _test(key: str, part: Args | str, properties: Properties) -> bool | None:
+    name, values = key.split("[")[0], properties.values
+    result: Known | None = None
+    if not isinstance(part, dict):
+        result = values.get(part) if name == "property" else None
+    elif name == "and":
+        return _holds(part, properties)
+    elif name == "or":
+        return _any(_test(*each, properties) for each in part.items())
+    elif name == "not":
+        return _not(_test(*next(iter(part.items())), properties))
+    elif name in _COMPARISONS:
+        sides = [values.get(str(it)) for key, it in part.items() if key.startswith("property")]
+        if len(sides := [*sides, *values_in(part)]) == 2:
+            result = calculate(_COMPARISONS[name], *sides)
+    return None if result is None else bool(result)

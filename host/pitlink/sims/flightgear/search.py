@@ -1,17 +1,14 @@
 """Finds controls and properties by a word, for the command line and the page."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from pitlink.config.editing.toml_values import inline_toml
 from pitlink.contract.actions import Value
 from pitlink.contract.sim import Match
 from pitlink.sims.flightgear.aircraft import AircraftCache
 from pitlink.sims.flightgear.animations import CockpitControl
 from pitlink.sims.flightgear.differences import likeliest_first
-from pitlink.sims.flightgear.effects import properties_changed
-from pitlink.sims.flightgear.interaction import interaction_with
+from pitlink.sims.flightgear.offers import offers_for
 from pitlink.sims.flightgear.replies import leaves, shown
 from pitlink.sims.flightgear.web import WHOLE_TREE, Web
 
@@ -27,38 +24,17 @@ def matching_properties(values: dict[str, Value], word: str) -> list[str]:
     return sorted(found, key=likeliest_first)
 
 
-def matching_controls(controls: Iterable[CockpitControl], word: str) -> Iterator[Match]:
+def matching_controls(controls: Sequence[CockpitControl], word: str) -> Iterator[Match]:
     """One match for each distinct thing that the mouse can do to a control."""
-    for control in controls:
-        changes = properties_changed(control)
-        if word.lower() not in " ".join([*control.names, control.tooltip, *changes]).lower():
-            continue
-        for keys in _variants(control):
-            interaction = interaction_with(control, keys.get("mouse"), "shift" in keys)
+    for offer in offers_for(controls):
+        control, changes = offer.control, offer.changes
+        if word.lower() in " ".join([*control.names, control.tooltip, *changes]).lower():
             facts = [
-                f"{control.kind}: {control.tooltip}" if control.tooltip else control.kind,
-                f"changes {', '.join(changes)}" if changes and not keys else "",
-                f"its position is {interaction.readback}"
-                if interaction.readback not in (None, *changes)
-                else "",
-                "a switch needs `state`"
-                if interaction.toggles and not interaction.readback
-                else "",
+                f"{offer.kind}: {control.tooltip}" if control.tooltip else offer.kind,
+                f"changes {', '.join(changes)}" if changes else "",
+                offer.note,
             ]
-            toml = inline_toml({"control": control.name, **keys})
-            yield Match(control.name, "; ".join(filter(None, facts)), toml)
-
-
-def _variants(control: CockpitControl) -> Iterator[dict[str, Any]]:
-    yield {}
-    if control.kind == "pick":
-        seen = [interaction_with(control).click]
-        for button, gesture in control.gestures.items():
-            if gesture not in seen:
-                seen.append(gesture)
-                yield {"mouse": button}
-    elif control.shifted["left"].down != control.gestures["left"].down:
-        yield {"shift": True}
+            yield Match(control.name, "; ".join(filter(None, facts)), offer.toml)
 
 
 async def search(web: Web, cache: AircraftCache, word: str, limit: int) -> list[Match]:

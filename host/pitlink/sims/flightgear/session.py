@@ -100,7 +100,7 @@ class Session:
             properties.forget_misses()
             properties.ask(flight.POLLED_PATHS)
         elif self._rounds_flown > ROUNDS_TO_SETTLE and number % POLL_EVERY == 0:
-            properties.ask(flight.POLLED_PATHS & properties.values.keys())
+            properties.ask(flight.due_a_poll(properties.values))
         if self.state.phase is Phase.RUNNING:
             properties.ask(self._sender.undo_watch.due())
         properties.begin_round(retry=number % RETRY_EVERY == 0)

@@ -8,4 +8,7 @@
       <path>Aircraft/testbed/Models/testbed.xml</path>
     </model>
   </sim>
+  <nasal>
+    <testbed><file>Aircraft/testbed/testbed.nas</file></testbed>
+  </nasal>
 </PropertyList>
