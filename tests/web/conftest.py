@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect
 
@@ -79,8 +81,8 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def open_page(browser):
+@contextmanager
+def page_opener(browser):
     """Opens pages, which may neither fail nor fetch from anywhere else."""
     context, faults = browser.new_context(has_touch=True), []
 
@@ -96,6 +98,12 @@ def open_page(browser):
     yield open_page
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def open_page(browser):
+    with page_opener(browser) as open_page:
+        yield open_page
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Every shipped part can be drawn, and each sim can be searched."""
 
-import json
-
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
@@ -12,7 +10,6 @@ from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.parts.base import Output, OutputKind
 from pitlink.sims import connect, dialects
 from pitlink.sims.xplane.search import search
-from pitlink.web.pins import pin_table
 from pitlink.web.widgets import widget_layout, widget_state
 from tests.support import BOARDS
 
@@ -24,7 +21,6 @@ def boards():
 
 def test_every_shipped_control_has_a_widget_of_its_own(boards):
     for board in boards.values():
-        assert json.dumps(pin_table(board)) != "[]"
         for control in board.controls.values():
             assert widget_layout(board, control)["widget"] != "plain"
             if isinstance(control, Output):

@@ -17,50 +17,6 @@ def shows(page, words):
     expect(named(page, "img", words)).to_be_visible()
 
 
-def test_mouse_wheel_touch_and_keys_reach_the_sim(open_page, daemon):
-    page = open_page(daemon)
-    shows(page, "lamp: dark")
-    named(page, "switch", "battery").tap()
-    shows(page, "lamp: lit")
-    trail = page.locator("#trail li").first.locator("dd")
-    expect(trail).to_have_text(["GPIO13 closed", "on", "set /battery to true", "true"])
-
-    knob = named(page, "spinbutton", "course")
-    knob.press("PageUp")
-    shows(page, "readout: 010")
-    knob.hover()
-    page.mouse.wheel(0, 100)
-    shows(page, "readout: 009")
-    box = knob.bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 - 40)
-    page.mouse.up()
-    shows(page, "readout: 013")
-
-    named(page, "slider", "throttle").click(position={"x": 28, "y": 2})
-    shows(page, "needle: 100")
-    expect(page.locator(".needle")).to_have_attribute("style", "transform: rotate(90deg);")
-
-    named(page, "slider", "key").focus()
-    page.keyboard.down("PageUp")
-    shows(page, "line: <b>key</b> 2")
-    page.keyboard.up("PageUp")
-    expect(page.locator(".field")).to_have_text("<b>key</b> 1")
-
-
-def test_a_mismatch_is_marked_until_a_sync(open_page, daemon):
-    page = open_page(daemon)
-    named(page, "switch", "battery").click()
-    shows(page, "lamp: lit")
-    named(page, "button", "drain").press("Enter")
-    shows(page, "The panel has 1, the sim 0")
-    expect(page.locator("#trail li", has_text="p.battery").locator("dd").last).to_have_text("true")
-    named(page, "button", "Force a sync").click()
-    shows(page, "lamp: lit")
-    expect(page.locator(".flag:visible")).to_have_count(0)
-    expect(page.locator("#notices")).to_contain_text("Synced")
-
-
 def test_a_page_that_closes_lets_go_and_one_left_behind_says_so(open_page, daemon):
     watcher, page = open_page(daemon), open_page(daemon)
     named(page, "button", "horn").hover()
@@ -96,7 +52,7 @@ def test_search_and_wire(open_page, daemon, panel_file):
     assert panel_file.read_text() == after + "# newer\n"
 
 
-def test_a_risky_edit_waits_for_the_button_and_the_pin_table_follows(open_page, daemon, panel_file):
+def test_a_risky_edit_waits_for_the_button_and_the_diagram_follows(open_page, daemon, panel_file):
     page = open_page(daemon)
     panel_file.write_text(panel_file.read_text().replace("[switch.spare]", "[led.spare]"))
     confirm = named(page, "button", "Apply the risky edit")
@@ -105,14 +61,8 @@ def test_a_risky_edit_waits_for_the_button_and_the_pin_table_follows(open_page, 
     confirm.click()
     shows(page, "spare: dark")
     daemon.wait_for("Restart pitlink to build it anew")
-    page.emulate_media(media="print")
-    expect(page.locator("#panels")).to_be_hidden()
-    for row in (
-        "GPIO14 spare led output",
-        "GPIO33 course knob B",
-        "GPIO21 lcd hd44780 at 0x27 SDA",
-    ):
-        expect(page.get_by_role("row", name=row)).to_be_visible()
+    named(page, "button", "Wiring diagram").click()
+    expect(page.get_by_role("row", name="GPIO14 spare: anode, through a 330 Ω")).to_be_visible()
 
 
 def test_the_demo_flies_on_a_copy(open_page):

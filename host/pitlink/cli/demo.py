@@ -5,13 +5,18 @@ import shutil
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pitlink.cli.common import WEB_PORT, Web, load_or_exit
 from pitlink.home import shipped_boards
+
+if TYPE_CHECKING:
+    from pitlink.config.model import Board
+    from pitlink.contract.sim import Dialect
 
 _SHOWN = ("trainer", "clock", "c172p-six-pack", "c172p-radios")
 
@@ -34,6 +39,47 @@ def _with_shipped_copied(files: list[Path], scratch: Path) -> list[Path]:
     ]
 
 
+def _wired(board: "Board", dialect: "Dialect") -> int:
+    bindings = board.wiring(dialect.name)
+    return len(bindings.inputs) + len(bindings.outputs)
+
+
+def _dialect_for(boards: "Sequence[Board]") -> "Dialect":
+    """The sim for which most of these panels are wired. One that has a flight comes first."""
+    from pitlink.sims import demo_flight, dialects
+    from pitlink.sims.bench import Bench
+
+    def merit(dialect: "Dialect") -> tuple[int, bool, int, bool]:
+        counts = [_wired(board, dialect) for board in boards]
+        flies = demo_flight(dialect.name) is not None
+        return sum(map(bool, counts)), flies, sum(counts), dialect is Bench().dialect
+
+    return max(dialects().values(), key=merit)
+
+
+def _limits(boards: "Sequence[Board]", dialect: "Dialect") -> Iterator[str]:
+    """What these panels cannot do on the bench sim, and why."""
+    from pitlink.sims import demo_flight
+    from pitlink.sims.bench import needs_aircraft
+
+    if not demo_flight(dialect.name):
+        yield f"The bench sim has no flight for {dialect.title}, so only your controls move things"
+    for board in boards:
+        if not _wired(board, dialect):
+            yield (
+                f"Nothing on `{board.name}` is wired for {dialect.title}, as which the bench sim "
+                "flies. If it is for another sim, give its file alone to `pitlink demo`"
+            )
+        inputs = board.wiring(dialect.name).inputs
+        if names := [
+            n for n, it in inputs.items() if any(needs_aircraft(a.targets[0]) for a in it)
+        ]:
+            yield (
+                f"On `{board.name}`, these work the aircraft's own cockpit, which the bench sim "
+                f"lacks. It takes their moves, and nothing else follows: {', '.join(names)}"
+            )
+
+
 def demo(
     files: Annotated[
         list[Path] | None,
@@ -48,20 +94,28 @@ def demo(
     from pitlink.bridge.daemon import Bridge
     from pitlink.cli.page import page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
+    from pitlink.contract.notices import Notice, Severity
     from pitlink.link.hub import Hub
+    from pitlink.sims import demo_flight
     from pitlink.sims.bench import Bench
-    from pitlink.sims.flightgear.demo_flight import fly
 
     def show(address: str) -> None:
         if browser and has_desktop():
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
+    async def fly(*_: object) -> None:
+        for text in _limits(boards, bench.dialect):
+            bridge.tell(Notice(text, Severity.INFO))
+        if flight := demo_flight(bench.dialect.name):
+            await flight(bench)
+
     port = web_port(web)
     with tempfile.TemporaryDirectory(prefix="pitlink-demo-") as scratch:
         paths = _with_shipped_copied(files or [], Path(scratch))
-        boards, bench = load_or_exit(paths), Bench()
+        boards = load_or_exit(paths)
+        bench = Bench(_dialect_for(boards))
         with virtual_boards(boards) as virtual:
             bridge = Bridge(
                 boards, [bench], Hub(boards, [panel.port for panel in virtual.values()])
             )
-            serve(bridge, paths, [*page_sides(port, virtual, show), lambda *_: fly(bench)])
+            serve(bridge, paths, [*page_sides(port, virtual, show), fly])

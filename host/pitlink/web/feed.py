@@ -6,13 +6,14 @@ import time
 from collections import Counter
 from dataclasses import asdict
 
-from pitlink.bridge.status import Acted, BridgeEvent, Rewired, Shown
+from pitlink.bridge.status import Acted, ActedOnPanel, BridgeEvent, Rewired, Shown
 from pitlink.config.model import Board
 from pitlink.contract.board import NO_DATA, BoardJoined, BoardLost, Moved, PositionsRead, Turned
-from pitlink.expressions.templates import plain
 from pitlink.parts.base import Control, Input, Output
 from pitlink.web.context import PageContext
-from pitlink.web.pins import describe_pins, pin_table
+from pitlink.web.diagram import diagram
+from pitlink.web.legends import Legends
+from pitlink.web.pins import describe_pins
 from pitlink.web.trail import Trail
 from pitlink.web.widgets import Json, widget_layout, widget_state
 
@@ -24,6 +25,7 @@ _LONGEST_NOTICE = 4000
 class Feed:
     def __init__(self, context: PageContext) -> None:
         self._context = context
+        self._legends = context.service(Legends)
         self._trail = Trail(context)
         self._boards: dict[str, Board] = {}
         """The boards as the page has drawn them."""
@@ -46,8 +48,8 @@ class Feed:
                 # A move may still arrive from a control that an edit has just removed.
                 with contextlib.suppress(ValueError):
                     self._trail.moved(event, time.monotonic())
-            case Acted():
-                self._trail.acted(event, time.monotonic())
+            case Acted() | ActedOnPanel():
+                self._trail.acted(event.action, time.monotonic())
             case BoardJoined() | BoardLost() if event.board in self._boards:
                 self._mark_stale(self._boards[event.board])
             case Rewired():
@@ -111,7 +113,7 @@ class Feed:
             "file": board.path.name,
             "virtual": bool(virtual),
             "controls": [drawn(control) for control in board.controls.values()],
-            "pins": pin_table(board),
+            "diagram": diagram(board),
         }
 
     def _widget_state(self, board: str, name: str) -> Json:
@@ -142,10 +144,8 @@ class Feed:
                 }
                 for it in status.sims
             ],
-            "mismatches": {
-                it.control: f"The panel has {plain(it.panel, 4)}, the sim {plain(it.sim, 4):.80}"
-                for it in status.mismatches()
-            },
+            "mismatches": self._legends.mismatches(),
+            "legends": self._legends.wiring(),
             "notices": [
                 {"at": at, "text": it.text[:_LONGEST_NOTICE], "severity": it.severity}
                 for at, it in self._context.notices

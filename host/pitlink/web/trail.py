@@ -2,15 +2,16 @@
 
 import itertools
 from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from pitlink.bridge.status import Acted
-from pitlink.contract.actions import Action, Adjust, Hold, Set, Step, Swap, Value
+from pitlink.config.fields import is_own
+from pitlink.contract.actions import Action, Adjust, Hold, Origin, Pulse, Set, Step, Swap, Value
 from pitlink.contract.board import Moved, Turned
+from pitlink.contract.values import agrees
 from pitlink.expressions.templates import plain
 from pitlink.parts.base import Input, Motion
 from pitlink.web.context import PageContext
+from pitlink.web.legends import Legends, position_words
 from pitlink.web.pins import describe_pins, pin_levels
 from pitlink.web.widgets import Json
 
@@ -18,6 +19,7 @@ _KEPT = 40
 _ACTIONS_KEPT = 4
 _ONE_GESTURE = 0.7
 _ANSWER_WITHIN = 3.0
+_SYNC = "a sync"
 
 
 @dataclass(eq=False)
@@ -25,14 +27,40 @@ class _Entry:
     number: int
     control: str
     pins: str = ""
-    event: str = "no move: a sync, a timer or a retry"
+    event: str = "no move: a timer, a condition or a retry"
     detents: int = 0
     at: float = 0.0
     idle: str = ""
     """What is shown in place of the actions, if there are none."""
     final: str = ""
     """The answer, once a later move has acted on the same value."""
-    actions: deque[Action] = field(default_factory=lambda: deque(maxlen=_ACTIONS_KEPT))
+    glides: bool = False
+    """It is a knob's or a lever's, and so stands for many small moves."""
+    actions: list[tuple[Action, int]] = field(default_factory=list)
+    """Each with how often it was sent."""
+
+    def add(self, action: Action) -> None:
+        """The steps of one gesture add up, and of a value that glides only the last is kept."""
+        for index, (earlier, times) in enumerate(self.actions):
+            if type(earlier) is not type(action) or earlier.target.key != action.target.key:
+                continue
+            match earlier, action:
+                case Adjust(amount=amount), Adjust() as later:
+                    self.actions[index] = replace(later, amount=round(amount + later.amount, 9)), 1
+                case Step(count=count), Step() as step:
+                    self.actions[index] = replace(step, count=count + step.count), 1
+                case Set(), Set() if self.glides:
+                    self.actions[index] = action, 1
+                case _ if earlier == action:
+                    self.actions[index] = action, times + 1
+                case _:
+                    continue
+            return
+        self.actions = [*self.actions, (action, 1)][-_ACTIONS_KEPT:]
+
+    @property
+    def readbacks(self) -> list[str]:
+        return list(dict.fromkeys(name for it, _ in self.actions for name in _readbacks(it)))
 
 
 def _words(action: Action) -> str:
@@ -46,13 +74,15 @@ def _words(action: Action) -> str:
             return f"{'hold' if down else 'release'} {name}"
         case Swap(other=other):
             return f"swap {name} and {other.name}"
+        case Pulse() if is_own(name):
+            return name
     return f"{type(action).__name__.lower()} {name}"
 
 
-def _readbacks(actions: Iterable[Action]) -> Iterator[str]:
-    for action in actions:
-        targets = (action.target, action.other) if isinstance(action, Swap) else (action.target,)
-        yield from (target.readback for target in targets if target.readback)
+def _readbacks(action: Action) -> list[str]:
+    """Only those of the sim, which has no answer to what the panel does to itself."""
+    targets = (action.target, action.other) if isinstance(action, Swap) else (action.target,)
+    return [it.readback for it in targets if it.readback and not is_own(it.readback)]
 
 
 def _shown(value: Value | None) -> str:
@@ -62,11 +92,10 @@ def _shown(value: Value | None) -> str:
 
 
 def _event(control: Input, position: float) -> str:
-    if control.motion is Motion.SLIDING:
-        return f"{position:.0%}"
     if control.motion is Motion.MOMENTARY:
         return "press" if position else "release"
-    return ("off", "on")[position] if isinstance(position, bool) else f"position {position}"
+    words = position_words(control, position)
+    return f"position {words}" if words.isdigit() else words
 
 
 class Trail:
@@ -93,10 +122,8 @@ class Trail:
         if not (entry and entry.pins and glides and now - entry.at < _ONE_GESTURE):
             entry = self._begin(full_name)
         status = self._context.status
-        entry.at = now
-        entry.idle = "none for the sim" if status.takes_input else "none: no sim is live"
-        entry.actions.clear()
-        entry.final = ""
+        entry.at, entry.glides, entry.final = now, glides, ""
+        entry.idle = self._why_idle(full_name)
         if isinstance(event, Turned):
             entry.detents += event.detents
             entry.pins, entry.event = describe_pins(board, control), f"turned {entry.detents:+}"
@@ -104,13 +131,33 @@ class Trail:
             entry.pins = pin_levels(board, control, status.pin_values(board.name))
             entry.event = _event(control, event.position)
 
-    def acted(self, event: Acted, now: float) -> None:
-        entry = self._latest(event.control) or self._begin(event.control)
+    def _why_idle(self, full_name: str) -> str:
+        status = self._context.status
+        if status.is_muted:
+            return "none: the panel is muted"
+        if full_name in self._context.service(Legends).wiring()["unwired"]:
+            return "none: it is not wired"
+        return "none for this move" if status.takes_input else "none: no sim is live"
+
+    def _changes_nothing(self, action: Action) -> bool:
+        held = self._context.status.values.get(action.target.readback or "")
+        if not isinstance(action, Set) or isinstance(action.value, tuple) or held is None:
+            return False
+        return agrees(held, action.value, action.target.tolerance)
+
+    def acted(self, action: Action, now: float) -> None:
+        is_sync, name = action.cause.origin is Origin.SYNC, action.cause.control
+        if is_sync and self._changes_nothing(action):
+            return
+        entry = self._latest(name)
+        if not entry or (entry.event == _SYNC) != is_sync or entry.final:
+            entry = self._begin(name)
+            entry.event = _SYNC if is_sync else entry.event
         entry.at = now
-        entry.actions.append(event.action)
-        touched = set(_readbacks([event.action]))
+        entry.add(action)
+        touched = set(_readbacks(action))
         for earlier in self._open:
-            if earlier is not entry and not touched.isdisjoint(_readbacks(earlier.actions)):
+            if earlier is not entry and not touched.isdisjoint(earlier.readbacks):
                 earlier.final = self._answer(earlier, now, "overtaken by a later move")
 
     def rows(self, now: float) -> list[Json]:
@@ -120,7 +167,11 @@ class Trail:
                 "control": entry.control,
                 "pin": entry.pins,
                 "event": entry.event,
-                "action": "\n".join(map(_words, entry.actions)) or entry.idle,
+                "action": "\n".join(
+                    _words(action) + f", {times} times" * (times > 1)
+                    for action, times in entry.actions
+                )
+                or entry.idle,
                 "answer": self._answer(entry, now),
             }
             for entry in self._open
@@ -132,9 +183,9 @@ class Trail:
         if entry.final:
             return entry.final
         status = self._context.status
-        readbacks = dict.fromkeys(_readbacks(entry.actions))
-        if not readbacks:
-            return "the sim does not report this" if entry.actions else ""
+        if not (readbacks := entry.readbacks):
+            is_for_sim = any(not is_own(action.target.name) for action, _ in entry.actions)
+            return "the sim does not report this" if is_for_sim else ""
         if status.as_of < entry.at:
             return pending if now - entry.at < _ANSWER_WITHIN else "no answer"
         return ", ".join(_shown(status.values.get(name)) for name in readbacks)

@@ -40,9 +40,12 @@ def _turn(page: PageSocket, request: _Turn) -> None:
 @command("set")
 def _set(page: PageSocket, request: _Set) -> None:
     panel, control = _virtual(page, request.control)
-    position = request.position if control.motion is Motion.SLIDING else round(request.position)
+    if control.motion is Motion.SLIDING:
+        panel.slide_until(control.name, request.position, wait=False)
+        return
+    position = round(request.position)
     panel.set(control.name, position, wait=False)
     page.held.pop(request.control, None)
     if position in control.sprung:
-        rest = _Set(control=request.control, position=control.rest_position(int(position)))
+        rest = _Set(control=request.control, position=control.rest_position(position))
         page.held[request.control] = partial(_set, page, rest)

@@ -11,6 +11,7 @@ from pitlink.parts.digits import DigitChip, Digits, lit_text
 from pitlink.parts.gauge import Gauge, Scaled
 from pitlink.parts.led import lamp_level
 from pitlink.parts.segments import fourteen_segments, seven_segments
+from pitlink.parts.switch import OneContact
 from pitlink.parts.text import Text, TextChip
 
 Json = dict[str, Any]
@@ -22,14 +23,23 @@ _METER_BELOW = 100
 _METER_ARC = 70
 
 
+def position_names(control: Input) -> list[str]:
+    if labels := getattr(control, "labels", ()):
+        return list(labels)
+    if isinstance(control, OneContact):
+        return ["OFF", "ON"]
+    return [str(position) for position in range(control.position_count)]
+
+
 def widget_layout(board: Board, control: Control) -> Json:
     """The widget, and what it needs to be built."""
     match control:
         case Input():
-            latching = "toggle" if control.position_count == 2 else "selector"
+            is_toggle = control.position_count == 2 or getattr(control, "centre_off", False)
+            latching = "toggle" if is_toggle else "selector"
             widget = _INPUTS.get(control.motion, latching)
             rests = {position: control.rest_position(position) for position in control.sprung}
-            return {"widget": widget, "count": control.position_count, "rests": rests}
+            return {"widget": widget, "positions": position_names(control), "rests": rests}
         case Digits():
             return {"widget": "digits", "width": control.width, "bars": _bars(board, control)}
         case Text():

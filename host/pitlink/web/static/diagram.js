@@ -48,8 +48,7 @@ export class Diagram {
     button.onclick = () => print();
     this.#choice.onchange = () => this.take(this.#boards);
     byId("sheets").append(html("div", { class: "row" }, this.#choice, button), this.#papers);
-    addEventListener("beforeprint", () => this.#draw());
-    new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && this.#draw()).observe(byId("sheets"));
+    addEventListener("beforeprint", () => this.draw());
   }
 
   take(boards) {
@@ -58,10 +57,10 @@ export class Diagram {
     this.#choice.replaceChildren(new Option("Every board", ""), ...options);
     this.#choice.hidden = boards.length < 2;
     [this.#boards, this.#isDrawn] = [boards, false];
-    if (byId("sheets").checkVisibility()) this.#draw();
+    if (!byId("sheets").hidden) this.draw();
   }
 
-  #draw() {
+  draw() {
     if (this.#isDrawn) return;
     this.#isDrawn = true;
     const chosen = this.#boards.filter(({ name }) => [name, ""].includes(this.#choice.value));

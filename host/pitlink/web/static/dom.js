@@ -25,3 +25,16 @@ export function polar(radius, degrees) {
   const radians = (degrees * Math.PI) / 180;
   return { x: (radius * Math.sin(radians)).toFixed(2), y: (-radius * Math.cos(radians)).toFixed(2) };
 }
+
+/** The page's security policy refuses a `style` attribute, but not this. */
+export function setStyles(element, styles) {
+  for (const [name, value] of Object.entries(styles)) element.style.setProperty(name, value);
+  return element;
+}
+
+/** Runs `redraw`, and gives the focus back to the element that has the same value of `attribute`. */
+export function keepingFocus(attribute, redraw) {
+  const value = document.activeElement?.getAttribute(attribute);
+  redraw();
+  if (value) document.querySelector(`[${attribute}="${CSS.escape(value)}"]`)?.focus({ preventScroll: true });
+}

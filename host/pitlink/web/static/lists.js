@@ -1,10 +1,9 @@
-// Draws the parts of the page that are text: sims, notices, the trail and the pin tables.
+// Draws the parts of the page that are text: sims, mismatches, notices and the trail.
 
-import { byId, html } from "./dom.js";
+import { byId, html, keepingFocus } from "./dom.js";
 
 const TRAIL_KEPT = 40;
 const STAGES = { pin: "pin", event: "event", action: "action", answer: "sim" };
-const COLUMNS = ["Pin", "Part", "Kind", "Terminal", "Use", "Wired"];
 
 const breakable = (text) => text.split(/(?=\/)/).flatMap((step) => [html("wbr"), step]);
 
@@ -16,6 +15,18 @@ export function showSims(sims) {
   };
   byId("sims").replaceChildren(...sims.map(item));
   byId("sync").disabled = !sims.some(({ live }) => live);
+}
+
+/** `find` is called with the control of a mismatch that the user picks. */
+export function showMismatches(mismatches, find) {
+  const items = Object.entries(mismatches).map(([id, { text }]) => {
+    const button = html("button", { "data-mismatch": id }, html("strong", {}, id), `${text}.`);
+    button.onclick = () => find(id);
+    return html("li", {}, button);
+  });
+  keepingFocus("data-mismatch", () => byId("mismatches").replaceChildren(...items));
+  byId("mismatch-board").hidden = byId("to-mismatches").hidden = !items.length;
+  byId("to-mismatches").textContent = `≠ ${items.length} ${items.length === 1 ? "mismatch" : "mismatches"}`;
 }
 
 export function showNotices(notices) {
@@ -50,17 +61,4 @@ export class Trail {
     this.#items.clear();
     byId("trail").replaceChildren();
   }
-}
-
-export function showPinTables(boards) {
-  const row = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
-  const table = ({ name, mcu, file, pins }) =>
-    html(
-      "table",
-      {},
-      html("caption", {}, `${name} (${mcu}, ${file})`),
-      html("thead", {}, row("th", COLUMNS)),
-      html("tbody", {}, ...pins.map((cells) => row("td", [...cells, "☐"]))),
-    );
-  byId("tables").replaceChildren(...boards.map(table));
 }

@@ -1,6 +1,7 @@
-// The widgets for outputs. Each gives its element and `show(state)`.
+// The widgets for outputs. Each gives its element and `show(state)`, and may have its own place for
+// the `unit`.
 
-import { html, polar, rotate, svg } from "./dom.js";
+import { html, polar, rotate, setStyles, svg } from "./dom.js";
 
 // The segments are in the order of their bits, on a cell 20 wide and 32 high.
 const RIM = ["M4 2H14", "M16 4V14", "M16 18V28", "M4 30H14", "M2 18V28", "M2 4V14"];
@@ -29,10 +30,7 @@ function digits({ width, bars }) {
 }
 
 function text({ row, column, scale }) {
-  const element = html("div", { class: "field" });
-  for (const [name, value] of Object.entries({ row, column, scale })) {
-    element.style.setProperty(`--${name}`, value);
-  }
+  const element = setStyles(html("div", { class: "field" }), { "--row": row, "--column": column, "--scale": scale });
   return { element, show: (state) => (element.textContent = state.text) };
 }
 
@@ -45,12 +43,19 @@ function dial({ ticks, meter, round, geared }) {
   const needle = (length, width) =>
     svg("path", { class: "needle", d: `M0 ${-length}l${width} 10L2 9H-2L${-width} ${10 - length}Z` });
   const needles = geared ? [needle(radius - 4, 2.4), needle(radius - 26, 4)] : [needle(radius - 4, 2.4)];
-  const reading = html("span");
+  const [reading, unit] = [html("span"), html("span", { class: "unit" })];
   const face = svg("g", { transform: `translate(0 ${pivot})` }, ...marks, ...needles, svg("circle", { r: 5 }));
   const kind = meter ? "dial meter" : "dial";
   let shown = null;
   return {
-    element: html("div", { class: kind }, reading, svg("svg", { viewBox: "-60 -60 120 120" }, face)),
+    unit,
+    // The number has a window below the dial, where no needle can cover it.
+    element: html(
+      "div",
+      { class: kind },
+      html("div", {}, svg("svg", { viewBox: "-60 -60 120 120" }, face)),
+      html("p", { class: "reading" }, reading, unit),
+    ),
     show({ angle, says }) {
       // A compass takes the short way from 359 to 0.
       const turns = round && !geared && shown !== null ? Math.round((shown - angle) / 360) : 0;
@@ -65,10 +70,7 @@ const level = (name) => () => {
   const element = html("div", { class: name }, html("b"));
   return {
     element,
-    show(state) {
-      element.style.setProperty("--level", state.level);
-      element.style.setProperty("--color", state.color ?? "");
-    },
+    show: (state) => setStyles(element, { "--level": state.level, "--color": state.color ?? "" }),
   };
 };
 

@@ -2,28 +2,38 @@
 
 import { openEditor } from "./binding_editor.js";
 import { onConnection, onFrame, send } from "./bridge.js";
+import { Diagram } from "./diagram.js";
 import { byId } from "./dom.js";
-import { Trail, showNotices, showPinTables, showSims } from "./lists.js";
+import { Trail, showMismatches, showNotices, showSims } from "./lists.js";
 import { Panels } from "./panels.js";
-import { addView } from "./shell.js";
+import { addView, showView } from "./shell.js";
 
 const panels = new Panels(send, openEditor);
+const diagram = new Diagram();
 const trail = new Trail();
 
 addView({ name: "panels", title: "Panels", element: byId("panels") });
-addView({ name: "pins", title: "Pin tables", element: byId("sheets") });
+addView({ name: "diagram", title: "Wiring diagram", element: byId("sheets"), onShow: () => diagram.draw() });
 
 onFrame("boards", (boards) => {
   panels.draw(boards);
-  showPinTables(boards);
+  diagram.take(boards);
 });
 onFrame("states", (states) => panels.show(states));
 onFrame("trail", (rows) => trail.show(rows, (id) => panels.glow(id)));
 onFrame("links", (links) => panels.showLinks(links));
 onFrame("sims", showSims);
-onFrame("mismatches", (mismatches) => panels.mark(mismatches));
+onFrame("mismatches", (mismatches) => {
+  panels.mark(mismatches);
+  showMismatches(mismatches, (id) => {
+    showView("panels");
+    panels.find(id);
+  });
+});
+onFrame("legends", (legends) => panels.showLegends(legends));
 onFrame("notices", showNotices);
 onConnection((connected) => connected && trail.clear());
 
 byId("sync").onclick = () => send({ do: "sync" });
-byId("print").onclick = () => print();
+byId("to-mismatches").onclick = () => byId("mismatch-board").focus();
+byId("to-lists").onclick = () => document.querySelector("aside").focus();

@@ -1,14 +1,18 @@
 // Draws the panels: a plate for each board, with its controls in file order.
 
-import { byId, html } from "./dom.js";
+import { byId, html, keepingFocus, setStyles } from "./dom.js";
 import { INPUTS } from "./inputs.js";
 import { OUTPUTS } from "./outputs.js";
+import { toast } from "./shell.js";
+
+const LONGEST_CAP = 4;
 
 const spoken = (name) => name.replaceAll(/[_-]/g, " ");
+const firstWord = ({ name }) => name.split(/[_ -]/)[0];
 
 /** Neighbours that share a screen, or the first word of their names, share a frame. */
 function families(controls) {
-  const family = ({ screen, name }) => (screen ? `.${screen.name}` : name.split(/[_ -]/)[0]);
+  const family = (control) => (control.screen ? `.${control.screen.name}` : firstWord(control));
   const found = [];
   const screens = new Map();
   for (const control of controls) {
@@ -34,55 +38,60 @@ export class Panels {
   draw(boards) {
     this.#parts.clear();
     this.#plates.clear();
-    byId("panels").replaceChildren(...boards.map((board) => this.#plate(board)));
+    const replace = () => byId("panels").replaceChildren(...boards.map((board) => this.#plate(board)));
+    keepingFocus("data-control", () => keepingFocus("data-label", replace));
   }
 
   #plate(board) {
-    const health = html("p", { class: "health" });
+    const [health, note] = [html("p", { class: "health" }), html("p", { class: "warning" })];
     const kind = html("span", { class: "faint" }, `${board.virtual ? "virtual " : ""}${board.mcu}`);
     const plate = html(
       "section",
       { class: "plate", "aria-label": board.name },
       html("header", {}, html("h2", {}, board.name), kind, health),
+      note,
       html("div", { class: "controls" }, ...families(board.controls).map((it) => this.#family(it))),
     );
-    this.#plates.set(board.name, { plate, health, virtual: board.virtual });
+    this.#plates.set(board.name, { plate, health, note, virtual: board.virtual });
     return plate;
   }
 
   #family(controls) {
-    const parts = controls.map((control) => this.#part(control));
-    const { screen } = controls[0];
-    if (!screen) {
-      const boxes = parts.map((part) => part.box);
-      return boxes.length > 1 ? html("div", { class: "family" }, ...boxes) : boxes[0];
-    }
-    const glass = html("div", { class: screen.glows ? "screen oled" : "screen" });
-    glass.append(...parts.map((part) => part.element));
-    glass.style.setProperty("--rows", screen.grid[0]);
-    glass.style.setProperty("--columns", screen.grid[1]);
+    const [{ screen }] = controls;
+    if (screen) return this.#screen(screen, controls.map((control) => this.#part(control)));
+    if (controls.length === 1) return this.#part(controls[0]).box;
+    // The frame bears the word that they share, as a radio's bezel does.
+    const title = firstWord(controls[0]);
+    const boxes = controls.map((control) => this.#part(control, control.name.slice(title.length + 1) || title).box);
+    return html("div", { class: "family" }, html("h3", {}, title), ...boxes);
+  }
+
+  #screen({ glows, grid }, parts) {
+    const glass = html("div", { class: glows ? "screen oled" : "screen" }, ...parts.map((part) => part.element));
+    setStyles(glass, { "--rows": grid[0], "--columns": grid[1] });
     return html("div", { class: "part" }, glass, html("div", {}, ...parts.map((part) => part.label)));
   }
 
-  #part(control) {
+  #part(control, legend = control.name) {
     const isInput = control.widget in INPUTS;
-    const part = (INPUTS[control.widget] ?? OUTPUTS[control.widget])(control);
+    const cap = legend.length <= LONGEST_CAP ? spoken(legend) : "";
+    const part = (INPUTS[control.widget] ?? OUTPUTS[control.widget])({ ...control, cap });
     const { element } = part;
     element.dataset.control = control.id;
     element.ariaLabel = part.name = spoken(control.name);
     if (!isInput) element.role = "img";
     else if (!control.workable) element.ariaDisabled = true;
     else {
-      element.tabIndex = 0;
+      Object.assign(element, { tabIndex: 0, title: part.hint });
       part.enable((command) => this.send({ ...command, control: control.id }));
     }
-    part.label = html("button", { class: "label", "aria-label": `Wire ${part.name}` }, part.name);
+    const attributes = { class: "label", "aria-label": `Wire ${part.name}`, "data-label": control.id };
+    part.label = html("button", attributes, spoken(legend));
     part.label.title = `${control.kind}: ${control.pins}`;
     part.label.onclick = () => this.choose(control);
-    part.flag = html("span", { class: "flag", role: "img", hidden: "" }, "≠");
+    if (!isInput && !part.unit) part.label.append((part.unit = html("span", { class: "unit" })));
     part.halo = html("span", { class: "halo" });
-    const seat = html("div", { class: "seat" }, element);
-    part.box = html("div", { class: "part" }, seat, part.label, part.halo, part.flag);
+    part.box = html("div", { class: "part" }, html("div", { class: "seat" }, element), part.label, part.halo);
     this.#parts.set(control.id, part);
     return part;
   }
@@ -95,14 +104,36 @@ export class Panels {
     }
   }
 
+  showLegends({ units, unwired, notes }) {
+    const idle = new Set(unwired);
+    for (const [id, part] of this.#parts) {
+      if (part.unit) part.element.ariaDescription = part.unit.textContent = units[id] ?? "";
+      part.label.classList.toggle("unwired", idle.has(id));
+      part.label.ariaDescription = idle.has(id) ? "not wired" : null;
+    }
+    for (const [name, { note }] of this.#plates) note.textContent = Object.hasOwn(notes, name) ? notes[name] : "";
+  }
+
   glow(id) {
     this.#parts.get(id)?.halo.animate({ opacity: [1, 0] }, { duration: 1500, easing: "ease-in" });
   }
 
+  find(id) {
+    const { box, element, label } = this.#parts.get(id);
+    box.scrollIntoView({ block: "center" });
+    (element.ariaDisabled ? label : element).focus({ preventScroll: true });
+    this.glow(id);
+  }
+
   mark(mismatches) {
-    for (const [id, { flag }] of this.#parts) {
-      flag.hidden = !(id in mismatches);
-      if (!flag.hidden) flag.ariaLabel = flag.title = mismatches[id];
+    for (const [id, part] of this.#parts) {
+      const mismatch = mismatches[id];
+      if (!mismatch && !part.flag) continue;
+      part.markSim?.(mismatch?.sim ?? null);
+      part.flag ??= part.box.appendChild(html("button", { class: "flag" }, "≠"));
+      part.flag.hidden = !mismatch;
+      part.flag.ariaLabel = part.flag.title = mismatch?.text ?? "";
+      part.flag.onclick = () => toast(`${part.name}: ${mismatch.text}.`);
     }
   }
 
