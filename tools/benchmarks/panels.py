@@ -12,6 +12,7 @@ from pitlink.sims import dialects
 TRAINER = shipped_boards() / "trainer.toml"
 KNOB_PIN = 32
 KNOB_PATH = "/benchmark/knob"
+LARGE = 230
 _NEEDLES_AND_WINDOWS = 16
 
 _PARTS = f"""\
@@ -70,7 +71,7 @@ def write_cockpit(boards: int, values: int) -> list[Path]:
 
 
 def write_large() -> tuple[Path, int]:
-    """One board with ten times the controls of the largest that is shipped, and their number."""
-    controls = 10 * max(len(board.controls) for board in shipped())
+    """One board with as many controls as a full overhead panel, and their number."""
+    controls = LARGE
     switches = min(128, controls // 2)
     return write_board(scratch(), "large", value_paths(controls - switches - 1), switches), controls
