@@ -61,20 +61,25 @@ def test_a_wire(every_part, start, written, end):
 
 
 @pytest.mark.parametrize(
-    ("rail", "end"),
+    ("part", "ground", "logic", "five"),
     [
-        ("3.3 V", "io: VDD (9), RESET (18), A0 (15), A2 (17)"),
-        ("GND", "io: VSS (10), A1 (16)"),
-        ("3.3 V", "gear: anode"),
-        ("3.3 V", "throttle: other end, through a 3.3 kΩ resistor"),
-        ("GND", "keys, chip 1: GND (8), CLK INH or CE (15), SER or DS (10)"),
-        ("5 V", "power supply: +"),
-        ("GND", "power supply: -"),
-        ("GND", "the board: GND"),
+        ("the board", "GND", "3V3", ""),
+        ("power supply", "-", "", "+"),
+        ("io", "VSS (10), A1 (16)", "VDD (9), RESET (18), A0 (15), A2 (17)", ""),
+        ("gear", "", "anode", ""),
+        ("fuel", "its other side", "", ""),
+        ("throttle", "one end", "other end, through a 3.3 kΩ resistor", ""),
+        ("shifter 1", "GND", "LV", "HV"),
+        ("line", "GND", "", "VCC"),
     ],
 )
-def test_a_supply(every_part, rail, end):
-    assert end in table(every_part, "Power and ground")[rail][0].split(" · ")
+def test_a_parts_supply(every_part, part, ground, logic, five):
+    assert table(every_part, "Power and ground")[part] == [ground, logic, five, ""]
+
+
+def test_only_the_last_74hc165_has_its_serial_input_grounded(every_part):
+    power = table(every_part, "Power and ground")
+    assert ["SER" in power[f"keys, chip {it}"][0] for it in (0, 1)] == [False, True]
 
 
 def test_the_parts_are_counted_and_the_supply_is_sized(every_part):
@@ -87,8 +92,8 @@ def test_the_parts_are_counted_and_the_supply_is_sized(every_part):
 
 def test_one_display_runs_from_usb_and_its_spare_gate_is_grounded():
     power = table(load_board(TRAINER, dialects()), "Power and ground")
-    assert power["5 V"][0].startswith("the board: 5V or VIN")
-    assert "4OE (13), 4A (12)" in power["GND"][0]
+    assert power["the board"] == ["GND", "3V3", "5V or VIN"]
+    assert power["shifter 1"][0].endswith("4OE (13), 4A (12)")
 
 
 def test_every_pin_is_wired_and_no_5_volt_display_meets_a_gpio(every_part):
@@ -121,4 +126,4 @@ def test_a_new_part_is_drawn_from_its_pins(every_part):
 
     board = replace(every_part, chips={}, controls={"horn": Buzzer(name="horn", pin=4)})
     assert table(board, "Wires") == {"GPIO4": ["", "horn: PIN"]}
-    assert "horn: VCC" in table(board, "Power and ground")["3.3 V"][0]
+    assert table(board, "Power and ground")["horn"] == ["GND", "VCC"]

@@ -242,6 +242,8 @@ class Selector(Contacts):
     def _connect_ladder(
         self, circuit: Circuit, switch: Component, places: list[str], pin: Lead
     ) -> None:
+        if self.levels:
+            places = [place for _, place in sorted(zip(self.levels, places, strict=True))]
         ends = Terminal(places[0], Rail.GROUND), top_terminal(places[-1], self.series_ohms)
         switch.terminals += [Terminal("common", pin), *ends]
         if self.levels:

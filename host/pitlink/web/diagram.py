@@ -59,16 +59,16 @@ def _power(components: list[Component]) -> tuple[dict[Rail, str], list[Component
         "joined only where there is a dot."
     ]
 
-    def add_supply(rail: Rail, what: str) -> None:
+    def add_supply(rail: Rail, name: str, what: str) -> None:
         terminals = [Terminal("+", rail), Terminal("-", Rail.GROUND)]
-        supplies.append(Component("power supply", what, terminals))
+        supplies.append(Component(name, what, terminals))
 
     if Rail.FIVE in rails:
         milliamps = sum(it.milliamps for it in components)
         has_motor = any(it.is_motor and it.milliamps for it in components)
         if has_motor or milliamps > _MOST_MILLIAMPS_FROM_USB:
             amps = math.ceil(milliamps / _SUPPLY_STEP) * _SUPPLY_STEP / 1000
-            add_supply(Rail.FIVE, f"5 V supply of at least {amps:g} A")
+            add_supply(Rail.FIVE, "power supply", f"5 V supply of at least {amps:g} A")
             advice.append("The 5 V has a supply of its own. Keep it off the board's 5V or VIN pin.")
         else:
             own_pins[Rail.FIVE] = "5V or VIN"
@@ -78,7 +78,7 @@ def _power(components: list[Component]) -> tuple[dict[Rail, str], list[Component
             )
         advice.append("Never let 5 V reach a GPIO or the 3V3 pin.")
     if Rail.MOTOR in rails:
-        add_supply(Rail.MOTOR, "supply to suit the motor and its driver")
+        add_supply(Rail.MOTOR, "motor supply", "supply to suit the motor and its driver")
     return own_pins, supplies, advice
 
 
@@ -139,7 +139,10 @@ def _end(component: Component, terminal: Terminal) -> str:
         polarity = "" if side is None else "anode of a " if side else "cathode of a "
         far = other if isinstance(other, Rail) else _in_full(other)
         return f"{polarity}{component.what} to {far}"
-    end = ": ".join(filter(None, (component.name, _named(terminal))))
+    return _with_passive(": ".join(filter(None, (component.name, _named(terminal)))), terminal)
+
+
+def _with_passive(end: str, terminal: Terminal) -> str:
     return f"{end}, through a {terminal.through}" if terminal.through else end
 
 
@@ -159,18 +162,18 @@ def _parts_table(title: str, components: list[Component]) -> Json:
 
 
 def _power_table(own_pins: dict[Rail, str], components: list[Component]) -> Json:
-    rows = []
-    for rail in Rail:
-        ends = [f"{BOARD}: {own_pins[rail]}"] if rail in own_pins else []
-        for component in components:
-            terminals = [it for it in component.terminals if it.to is rail]
-            if len(terminals) > 1 and not any(it.through for it in terminals):
-                ends.append(f"{component.name}: {', '.join(map(_named, terminals))}")
-            else:
-                ends += [_end(component, terminal) for terminal in terminals]
-        if ends:
-            rows.append([rail.value, " · ".join(ends)])
-    return _table("Power and ground", ["Rail", "Joins"], rows)
+    """Resistors and the like are left to the table of wires, which has both of their ends."""
+    rails = [rail for rail in Rail if any(t.to is rail for it in components for t in it.terminals)]
+
+    def cell(component: Component, rail: Rail) -> str:
+        terminals = (it for it in component.terminals if it.to is rail)
+        return ", ".join(_with_passive(_named(it) or "its other side", it) for it in terminals)
+
+    rows = [[BOARD, *(own_pins.get(rail, "") for rail in rails)]]
+    for component in components:
+        if not component.value and any(cells := [cell(component, rail) for rail in rails]):
+            rows.append([component.name, *cells])
+    return _table("Power and ground", ["Part", *rails], rows)
 
 
 def _wire_table(owners: list[str], components: list[Component], written: dict[Lead, str]) -> Json:
