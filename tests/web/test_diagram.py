@@ -68,7 +68,7 @@ def test_a_wire(every_part, start, written, end):
         ("io", "VSS (10), A1 (16)", "VDD (9), RESET (18), A0 (15), A2 (17)", ""),
         ("gear", "", "anode", ""),
         ("fuel", "its other side", "", ""),
-        ("throttle", "one end", "other end, through a 3.3 kΩ resistor", ""),
+        ("throttle", "end at 0%", "end at 100%, through a 3.3 kΩ resistor", ""),
         ("shifter 1", "GND", "LV", "HV"),
         ("line", "GND", "", "VCC"),
     ],

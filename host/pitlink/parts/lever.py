@@ -115,6 +115,7 @@ class Lever(Input):
         return 1.0 - travel if self.invert else travel
 
     def connect(self, circuit: Circuit) -> None:
-        ends = [Terminal("one end", Rail.GROUND), top_terminal("other end", self.series_ohms)]
+        low, high = ("end at 0%", "end at 100%")[:: -1 if self.invert else 1]
+        ends = [Terminal(low, Rail.GROUND), top_terminal(high, self.series_ohms)]
         what = f"{resistance(self.ohms)} linear potentiometer"
         circuit.add(Component(self.name, what, [Terminal("wiper", circuit.lead(self.pin)), *ends]))

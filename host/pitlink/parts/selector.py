@@ -228,6 +228,7 @@ class Selector(Contacts):
     def connect(self, circuit: Circuit) -> None:
         switch = Component(self.name, f"{self.position_count}-position switch", [])
         places = [f"position {place}" for place in range(self.position_count)]
+        switch.notes += [f"It springs back from {places[place]}." for place in self.spring]
         if self.pin:
             self._connect_ladder(circuit, switch, places, circuit.lead(self.pin))
             return

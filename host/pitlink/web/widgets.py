@@ -10,8 +10,9 @@ from pitlink.parts.base import Control, Input, Motion, Output, OutputKind
 from pitlink.parts.digits import DigitChip, Digits, lit_text
 from pitlink.parts.gauge import Gauge, Scaled
 from pitlink.parts.led import lamp_level
+from pitlink.parts.matrix import Matrix
 from pitlink.parts.segments import fourteen_segments, seven_segments
-from pitlink.parts.switch import OneContact
+from pitlink.parts.switch import Button, OneContact
 from pitlink.parts.text import Text, TextChip
 
 Json = dict[str, Any]
@@ -39,7 +40,8 @@ def widget_layout(board: Board, control: Control) -> Json:
             latching = "toggle" if is_toggle else "selector"
             widget = _INPUTS.get(control.motion, latching)
             rests = {position: control.rest_position(position) for position in control.sprung}
-            return {"widget": widget, "positions": position_names(control), "rests": rests}
+            names, key = position_names(control), _key_place(board, control)
+            return {"widget": widget, "positions": names, "rests": rests, "key": key}
         case Digits():
             return {"widget": "digits", "width": control.width, "bars": _bars(board, control)}
         case Text():
@@ -86,6 +88,15 @@ def widget_state(board: Board, control: Output, state: OutputState) -> Json:
             color, level = state.color or getattr(control, "color", None), lamp_level(state)
             return {"says": "lit" if level else "dark", "level": level, "color": color}
     return {"says": says}
+
+
+def _key_place(board: Board, control: Input) -> tuple[str, int, int] | None:
+    """The matrix, row and column of a button that is in one."""
+    if isinstance(control, Button) and isinstance(
+        it := board.chips.get(control.pin.chip or ""), Matrix
+    ):
+        return it.name, *divmod(control.pin.number, len(it.pins.columns))
+    return None
 
 
 def _bars(board: Board, digits: Digits) -> int:

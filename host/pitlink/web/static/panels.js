@@ -8,11 +8,18 @@ import { toast } from "./shell.js";
 const LONGEST_CAP = 4;
 
 const spoken = (name) => name.replaceAll(/[_-]/g, " ");
-const firstWord = ({ name }) => name.split(/[_ -]/)[0];
+const words = ({ name }) => name.split(/[_ -]/);
+
+/** How many words all of these names begin with. */
+function sharedWords(controls) {
+  const [first, ...others] = controls.map(words);
+  const differs = first.findIndex((word, place) => others.some((other) => other[place] !== word));
+  return differs < 0 ? first.length : differs;
+}
 
 /** Neighbours that share a screen, or the first word of their names, share a frame. */
 function families(controls) {
-  const family = (control) => (control.screen ? `.${control.screen.name}` : firstWord(control));
+  const family = (control) => (control.screen ? `.${control.screen.name}` : words(control)[0]);
   const found = [];
   const screens = new Map();
   for (const control of controls) {
@@ -60,10 +67,14 @@ export class Panels {
     const [{ screen }] = controls;
     if (screen) return this.#screen(screen, controls.map((control) => this.#part(control)));
     if (controls.length === 1) return this.#part(controls[0]).box;
-    // The frame bears the word that they share, as a radio's bezel does.
-    const title = firstWord(controls[0]);
-    const boxes = controls.map((control) => this.#part(control, control.name.slice(title.length + 1) || title).box);
-    return html("div", { class: "family" }, html("h3", {}, title), ...boxes);
+    // The frame bears the words that they share, as a radio's bezel does.
+    const title = words(controls[0]).slice(0, sharedWords(controls)).join(" ");
+    const isKeypad = controls.every(({ key }) => key && key[0] === controls[0].key[0]);
+    const boxes = controls.map((control) => {
+      const { box } = this.#part(control, control.name.slice(title.length + 1) || title, isKeypad);
+      return isKeypad ? setStyles(box, { "grid-area": `${control.key[1] + 1} / ${control.key[2] + 1}` }) : box;
+    });
+    return html("div", { class: isKeypad ? "family keypad" : "family" }, html("h3", {}, title), ...boxes);
   }
 
   #screen({ glows, grid }, parts) {
@@ -72,9 +83,9 @@ export class Panels {
     return html("div", { class: "part" }, glass, html("div", {}, ...parts.map((part) => part.label)));
   }
 
-  #part(control, legend = control.name) {
+  #part(control, legend = control.name, isKey = false) {
     const isInput = control.widget in INPUTS;
-    const cap = legend.length <= LONGEST_CAP ? spoken(legend) : "";
+    const cap = isKey || legend.length <= LONGEST_CAP ? spoken(legend) : "";
     const part = (INPUTS[control.widget] ?? OUTPUTS[control.widget])({ ...control, cap });
     const { element } = part;
     element.dataset.control = control.id;
@@ -86,7 +97,7 @@ export class Panels {
       part.enable((command) => this.send({ ...command, control: control.id }));
     }
     const attributes = { class: "label", "aria-label": `Wire ${part.name}`, "data-label": control.id };
-    part.label = html("button", attributes, spoken(legend));
+    part.label = html("button", attributes, isKey ? "wire" : spoken(legend));
     part.label.title = `${control.kind}: ${control.pins}`;
     part.label.onclick = () => this.choose(control);
     if (!isInput && !part.unit) part.label.append((part.unit = html("span", { class: "unit" })));
