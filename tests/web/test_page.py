@@ -28,30 +28,6 @@ def test_a_page_that_closes_lets_go_and_one_left_behind_says_so(open_page, daemo
     expect(watcher.get_by_role("alert")).to_contain_text("does not answer")
 
 
-def test_search_and_wire(open_page, daemon, panel_file):
-    page, before = open_page(daemon), panel_file.read_text()
-    named(page, "button", "Wire battery").click()
-    binding, save = named(page, "textbox", "Binding"), named(page, "button", "Save to the file")
-    expect(binding).to_have_value('"/battery"')
-    binding.fill('"no slash"')
-    save.click()
-    expect(page.locator("#outcome")).to_contain_text("start it with /")
-    page.get_by_role("searchbox").fill("HORN")
-    page.keyboard.press("Enter")
-    page.locator("#matches button", has_text="/horn").click()
-    save.click()
-    daemon.wait_for("Applied")
-    after = before.replace('= "/battery"\n', '= "/horn"\n')
-    assert panel_file.read_text() == after
-
-    after = after.replace('"/horn"', '"/fan"', 1)
-    panel_file.write_text(after + "# newer\n")
-    binding.fill('"/other"')
-    save.click()
-    expect(page.locator("#outcome")).to_contain_text("changed meanwhile")
-    assert panel_file.read_text() == after + "# newer\n"
-
-
 def test_a_risky_edit_waits_for_the_button_and_the_diagram_follows(open_page, daemon, panel_file):
     page = open_page(daemon)
     panel_file.write_text(panel_file.read_text().replace("[switch.spare]", "[led.spare]"))

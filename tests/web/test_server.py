@@ -9,10 +9,13 @@ import pytest
 from yarl import URL
 
 from pitlink.testing import VirtualBoard
+from pitlink.web import routes
+from pitlink.web.calls import COMMANDS
+from pitlink.web.key import stored_key
 from tests.support import TRAINER
 from tests.support.daemon import Daemon, address_of, key_of, pitlink
 
-ROUTES = [("GET", "/"), ("GET", "/main.js"), ("GET", "/live"), ("POST", "/save"), ("GET", "/x")]
+ROUTES = [("GET", "/"), ("GET", "/main.js"), ("GET", "/live"), ("POST", "/edit"), ("GET", "/x")]
 
 
 @pytest.fixture
@@ -61,12 +64,12 @@ async def test_bad_requests_get_an_error_and_no_traceback(client):
     for body, status in [
         (b"{", 400),
         (b" " * 70_000, 413),
-        (b'{"control": "p.none", "dialect": "flightgear"}', 422),
-        (b'{"control": "p.horn", "dialect": "xplane"}', 422),
-        (b'{"control": "p.horn", "dialect": "flightgear", "toml": "1\\n[x]"}', 422),
-        (b'{"control": "p.horn", "dialect": "flightgear", "toml": "\\"/no/version\\""}', 422),
+        (b'{"control": "p.none", "sim": "flightgear", "toml": "", "base": ""}', 422),
+        (b'{"control": "p.horn", "sim": "other", "toml": "", "base": ""}', 422),
+        (b'{"control": "p.horn", "sim": "flightgear", "toml": "1\\n[x]", "base": ""}', 422),
+        (b'{"control": "p.horn", "sim": "flightgear", "toml": "/no/base"}', 400),
     ]:
-        async with http.post("/save", data=body) as response:
+        async with http.post("/binding/save", data=body) as response:
             assert response.status == status
             assert (await response.json())["error"]
     assert (await http.get(URL("/%2e%2e/routes.py", encoded=True))).status == 404
@@ -138,28 +141,41 @@ def test_wrong_flags_are_explained(flags):
     assert "--web" in done.stderr
 
 
-async def test_a_save_names_its_file_and_keeps_the_comments_that_were_offered(client, panel_file):
-    http, _ = client
-    listed = '[\n  "/horn",  # loud\n  "/battery",\n]'
-    text = panel_file.read_text().replace('= "/horn"', f"= {listed}")
-    panel_file.write_text(text, newline="\r\n")
-    question = {"control": "p.horn", "dialect": "flightgear"}
-    offered = await (await http.post("/binding", json=question)).json()
-    assert offered["toml"] == listed
-    question |= {"toml": listed.replace("/battery", "/fan"), "version": offered["version"]}
-    saved = await (await http.post("/save", json=question)).json()
-    assert saved["file"] == str(panel_file)
-    wanted = text.replace('  "/battery",', '  "/fan",').replace("\n", "\r\n")
-    assert panel_file.read_bytes() == wanted.encode()
-
-
-async def test_an_override_for_a_version_is_pointed_out_and_survives_a_save(client, panel_file):
+async def test_without_the_key_nothing_is_edited_or_moved_and_the_key_is_not_shown(client):
     http, daemon = client
-    override = '\n[aircraft."c172*@2020.3".switch.battery]\nflightgear = "/old"\n'
-    panel_file.write_text(panel_file.read_text() + override)
-    daemon.wait_for("Applied")
-    question = {"control": "p.battery", "dialect": "flightgear"}
-    offered = await (await http.post("/binding", json=question)).json()
-    assert offered["overrides"] == ["c172*@2020.3"]
-    await http.post("/save", json=question | {"toml": '"/new"', "version": offered["version"]})
-    assert '"/new"' in panel_file.read_text() and panel_file.read_text().endswith(override)
+    address, key = address_of(daemon), key_of(daemon)
+    assert "/edit" in routes.CALLS
+    for offered in ("", "Bearer ", f"Bearer {key[:-1]}", "Bearer \u00e9"):
+        for path in (path for path, handler in routes.CALLS.items() if handler.keyed):
+            async with http.post(path, json={}, headers={"Authorization": offered}) as response:
+                assert response.status == 403
+    assert [name for name, it in COMMANDS.items() if not it.keyed] == ["next"]
+    async with (
+        aiohttp.ClientSession(address) as stranger,
+        stranger.ws_connect("/live?key=wrong", origin=address[:-1]) as page,
+    ):
+        first = await page.receive_json()
+        assert first["boards"] and key not in str(first)
+        await page.send_json({"do": "turn", "control": "p.course", "detents": 5})
+        assert "can only watch" in (await page.receive_json())["refused"]
+    async with http.ws_connect(live(daemon)) as page:
+        await page.send_json({"do": "turn", "control": "p.course", "detents": 100, "at": 0})
+        await frame_with(page, lambda it: "did not answer" in str(it.get("notices")))
+        await page.send_json({"do": "turn", "control": "p.course", "detents": 1})
+        await page.send_json({"do": "next"})
+        frame = await frame_with(page, lambda it: "p.readout" in it.get("states", ()))
+        assert frame["states"]["p.readout"]["says"] == "001"
+
+
+def test_the_key_is_private_and_lasts_until_it_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("PITLINK_HOME", str(tmp_path / "new"))
+    key, path = stored_key(), tmp_path / "new" / "page-key"
+    assert len(key) == 32 and stored_key() == key
+    for damage in (b"", b"\xff"):
+        path.write_bytes(damage)
+        assert len(stored_key()) == 32 and stored_key() != key
+    if sys.platform != "win32":
+        assert path.stat().st_mode & 0o777 == 0o600
+        key = stored_key()
+        path.chmod(0o644)
+        assert stored_key() != key and path.stat().st_mode & 0o777 == 0o600

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from functools import partial
 
 from pitlink.bridge.held import HeldFile
@@ -128,7 +129,19 @@ class Bridge:
 
     def _watch(self, known: SimStatus) -> None:
         sim = known.sim
-        sim.watch(*in_use(self.status.board_files, sim.dialect.name, known.state))
+        readings, targets = in_use(self.status.board_files, sim.dialect.name, known.state)
+        sim.watch(readings.union(*known.also_watched), targets)
+
+    @contextmanager
+    def also_watching(self, known: SimStatus, readings: Set[str]) -> Iterator[None]:
+        """Keep values that no binding reads up to date in `known.values`, as for a preview."""
+        known.also_watched.append(readings)
+        self._watch(known)
+        try:
+            yield
+        finally:
+            known.also_watched.remove(readings)
+            self._watch(known)
 
     def _from_board(self, event: BoardEvent) -> None:
         if isinstance(event, Notice):

@@ -29,6 +29,10 @@ _CHECK_EVERY = 0.2
 Stamp = dict[Path, tuple[int, int] | None]
 
 
+class FilesNotice(Notice):
+    """Why the files are not applied. A front that shows `Reloader.reason` has no need of it."""
+
+
 class _WiredPin(NamedTuple):
     """A pin as a switch is soldered to it, whatever the file calls its chip."""
 
@@ -153,7 +157,7 @@ class Reloader:
         except ConfigError as error:
             self._follow(error.files)
             self.waiting, self.reason = None, str(error)
-            self._bridge.tell(Notice(f"The old wiring stays:\n{error}", Severity.ERROR))
+            self._bridge.tell(FilesNotice(f"The old wiring stays:\n{error}", Severity.ERROR))
             return
         self._take(boards)
 
@@ -183,7 +187,9 @@ class Reloader:
                 f"This edit turns an input into an output: {', '.join(risky)}. A closed switch "
                 "would short it, so the old wiring stays"
             )
-            self._bridge.tell(Notice(f"{self.reason}. Once it is rewired, {self.how_to_confirm}"))
+            self._bridge.tell(
+                FilesNotice(f"{self.reason}. Once it is rewired, {self.how_to_confirm}")
+            )
         else:
             self.confirm()
 

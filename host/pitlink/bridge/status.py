@@ -1,6 +1,6 @@
 """All that the fronts know of a bridge: its status at any moment, and its stream of events."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -48,6 +48,7 @@ class SimStatus:
     values: dict[str, Value | None] = field(default_factory=dict)
     as_of: float = 0.0
     described: dict[Target, Target] = field(default_factory=dict)
+    also_watched: list[Set[str]] = field(default_factory=list)
 
 
 class Status:

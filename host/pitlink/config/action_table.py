@@ -35,18 +35,20 @@ class ActionTable(Table):
         LONG_AFTER, gt=0, le=60, description="Seconds until a long press or a repeat."
     )
     every: float = Field(REPEAT_EVERY, ge=0.01, le=60, description="Seconds between repeats.")
-    value: Argument | None = None
+    value: Argument | None = Field(None, description="What to set it to.")
     values: tuple[Constant, ...] = Field((), description="One a position, in the sim's units.")
     state: Reading | None = Field(None, description="The value that holds the target's position.")
     hazard: bool | None = Field(None, description="Whether only a hand may set this off.")
     safe: Constants = Field((), description="A hazard's harmless value, such as gear down.")
 
-    step: Formula | None = None
-    min: float | None = None
-    max: float | None = None
+    step: Formula | None = Field(None, description="How far one click moves it.")
+    min: float | None = Field(None, description="The low end of its range.")
+    max: float | None = Field(None, description="The high end of its range.")
     wrap: bool = Field(False, description="Goes round from `max`, which is excluded, to `min`.")
     snap: bool = Field(False, description="Lands on multiples of `step`.")
-    channels: Literal["MHz", "50kHz", "25kHz", "8.33kHz", "squawk"] | None = None
+    channels: Literal["MHz", "50kHz", "25kHz", "8.33kHz", "squawk"] | None = Field(
+        None, description="Tunes a radio or a transponder in these steps."
+    )
     digits: int = Field(4, ge=1, le=4, description="How many digits of a squawk turn.")
     unit: Literal["MHz", "10kHz", "kHz"] = Field("MHz", description="Of the sim's frequency.")
     accelerate: int = Field(1, ge=1, le=1000, description="Steps a detent in a fast spin.")
@@ -56,7 +58,7 @@ class ActionTable(Table):
     curve: float = Field(1, ge=0.1, le=10, description="Above 1, finer near the value 0.")
     detents: tuple[float, ...] = Field((), description="Values at which the lever catches.")
     pickup: bool = Field(False, description="Takes over only on passing the sim's value.")
-    units: Units | None = None
+    units: Units | None = Field(None, description="From your unit to the sim's.")
 
     @property
     def verb(self) -> str:

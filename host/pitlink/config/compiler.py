@@ -49,8 +49,13 @@ class BoundAction:
         )
 
     @property
+    def used_keys(self) -> set[str]:
+        """Those that bear on it, whether or not they are written."""
+        return self._as_declared[1]
+
+    @property
     def unused_keys(self) -> set[str]:
-        return self.table.model_fields_set - self._as_declared[1]
+        return self.table.model_fields_set - self.used_keys
 
     def compiled(self, described: Mapping[Target, Target] | None = None) -> CompiledAction:
         """`described` has what targets turned out to be, once the aircraft has been read."""

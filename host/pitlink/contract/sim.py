@@ -181,6 +181,17 @@ class Match(NamedTuple):
         return cls(name, description, json.dumps(name, ensure_ascii=False), kind)
 
 
+@dataclass
+class Probe:
+    """What a running sim says of the names in a binding that is being tried."""
+
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why a name cannot work, with the remedy."""
+    values: dict[str, Value | None] = field(default_factory=dict)
+    """What they hold now, as far as the sim says."""
+    described: dict[Target, Target] = field(default_factory=dict)
+
+
 class Sim(ABC):
     """A client for one sim. All calls come from the event loop, and only `run` waits."""
 
@@ -211,6 +222,10 @@ class Sim(ABC):
         """Wait until the user works a control in the sim's cockpit. The result is what that may
         have been, likeliest first. Raises ValueError, with words for the user."""
         raise ValueError(f"{self.dialect.title} does not say what is clicked. Search for it")
+
+    async def probe(self, readings: Set[str], targets: Set[Target]) -> Probe | None:
+        """Look names up without using them. None, if the sim cannot be asked now."""
+        return None
 
     def carrier(self, callsign: str) -> Carrier | None:
         """For a sim whose multiplayer can carry text."""

@@ -2,12 +2,12 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pitlink.bridge.daemon import Bridge
-from pitlink.bridge.reload import Reloader
+from pitlink.bridge.reload import FilesNotice, Reloader
 from pitlink.bridge.status import BridgeEvent, Shown
 from pitlink.config.model import Board
 from pitlink.contract.board import OutputState
@@ -49,20 +49,25 @@ class PageContext:
     def _hear(self, event: BridgeEvent) -> None:
         if isinstance(event, Shown):
             self.outputs[event.board] |= event.states
-        elif isinstance(event, Notice):
+        elif isinstance(event, Notice) and not isinstance(event, FilesNotice):
             self.notices.append((time.time(), event))
 
+    @property
+    def newest_boards(self) -> Sequence[Board]:
+        """As they are in the files, which differs from what flies while an edit waits."""
+        return self.reloader.waiting or self.status.board_files
+
     def path_of(self, board_name: str) -> Path:
-        """A board's own file, also while the edit that adds the board waits. Raises ValueError."""
-        for board in (*(self.reloader.waiting or ()), *self.status.board_files):
+        """A board's own file. Raises ValueError."""
+        for board in (*self.newest_boards, *self.status.board_files):
             if board.name == board_name:
                 return board.path
         raise ValueError(f"There is no board {board_name!r:.80}")
 
-    def find(self, full_name: str) -> tuple[Board, Control]:
+    def find(self, full_name: str, newest: bool = False) -> tuple[Board, Control]:
         """Find a control by BOARD.NAME. Raises ValueError."""
         board_name, _, name = full_name.partition(".")
-        for board in self.status.board_files:
+        for board in self.newest_boards if newest else self.status.board_files:
             if board.name == board_name and name in board.controls:
                 return board, board.controls[name]
         raise ValueError(f"There is no control {full_name!r:.80}")

@@ -69,6 +69,10 @@ class Edits:
             del self._seen[next(iter(self._seen))]
         return version
 
+    def seen(self, version: str) -> Source:
+        """The file as it was at a version that has just been given out."""
+        return self._seen[version]
+
     async def read(self, path: Path) -> tuple[Source, str]:
         """The file as it is now, and the version by which a later change can refer to that."""
         source = await asyncio.to_thread(Source, path)
@@ -210,7 +214,7 @@ async def _read(context: PageContext, request: _Board) -> Json:
     source, version = await context.service(Edits).read(path)
     parts = [
         (kind, name)
-        for kind, tables in source.table.items()
+        for kind, tables in (source.written | source.table).items()
         if kind not in ("board", "aircraft") and isinstance(tables, dict)
         for name in tables
     ]
@@ -218,6 +222,7 @@ async def _read(context: PageContext, request: _Board) -> Json:
         "file": str(path),
         "version": version,
         "table": source.table,
+        "written": source.written,
         "own": source.files[-1].table,
         "order": await asyncio.to_thread(source.in_file_order, [*parts]),
     }

@@ -17,6 +17,7 @@ from pitlink.config.editing.toml_edit import with_key
 from pitlink.config.faults import ConfigError
 from pitlink.config.load import load_board
 from pitlink.config.schema import board_schema
+from pitlink.config.source import Source
 from pitlink.home import shipped_boards
 from pitlink.sims import dialects
 
@@ -121,7 +122,7 @@ def test_unwiring_changes_only_the_boards_own_file(tmp_path, table, overrides):
     edit_board(left, {table: {"flightgear": None}}, dialects())
     assert (tmp_path / "shared.toml").read_text() == SHARED
     assert left.read_text().endswith(f"[{'.'.join(table)}]\nflightgear = []\n")
-    assert edit.read_key(left, table, "flightgear") == ("", version_of(left))
+    assert edit.written_value(Source(left), (*table, "flightgear")) == "[]"
 
 
 LISTED = """\
@@ -160,7 +161,7 @@ def test_a_list_over_several_lines_keeps_its_layout(path, typed, wanted):
 
 def test_a_binding_is_offered_as_it_is_written(path):
     path.write_text(PANEL + LISTED, newline="\r\n")
-    written, _ = edit.read_key(path, ("switch", "b"), "flightgear")
+    written = edit.written_value(Source(path), ("switch", "b", "flightgear"))
     assert f"flightgear = {written}  # done\n" == LISTED
 
 

@@ -31,11 +31,35 @@ def toml_value(text: str) -> Any:
         raise ValueError(f"this is not one TOML value: {error}") from None
 
 
+def found_at(source: Source, key: Key) -> Any:
+    """A key as the board has it, with its includes and modules. None if it has no such key."""
+    if key[:1] in (("module",), ("keypad",)):
+        return value_at(source.written, key)
+    own = value_at(source.table, key)
+    return _module_override(source, key) if own is None else own
+
+
+def _module_override(source: Source, key: Key) -> Any:
+    entries = (it for it in reversed(source.expansion.overrides) if it.key == key[:4])
+    return next(
+        (found for it in entries if (found := value_at(it.table, key[4:])) is not None), None
+    )
+
+
+def is_inherited(source: Source, key: Key) -> bool:
+    """Whether a key would have a value even if the board's own file did not give it one."""
+    return (
+        source.inherited(key) is not None
+        or _module_override(source, key) is not None
+        or any(value_at(file.table, key) is not None for file in source.files[:-1])
+    )
+
+
 def _removal(source: Source, key: Key) -> Any:
     """What the board's own file must say to be rid of a key. None if it need say nothing."""
     # An include that is a board itself may be given the key by a later save to that board.
-    if not any(
-        key in file.lines or (key[:-1] in file.lines and ("board", "name") in file.lines)
+    if not is_inherited(source, key) and not any(
+        value_at(file.table, key[:-1]) is not None and value_at(file.table, ("board", "name"))
         for file in source.files[:-1]
     ):
         return None
@@ -84,6 +108,8 @@ class SetKey(_Change):
     value: JsonValue = None
     toml: str | None = None
     """The value as someone typed it."""
+    inherit: bool = False
+    """A removal lets the value of an include or a module hold again, and does not cancel it."""
 
     @property
     def _wanted(self) -> Any:
@@ -100,13 +126,14 @@ class SetKey(_Change):
             for name in [*wanted, *(name for name in old if name not in wanted)]:
                 text = with_setting(text, source, (*self.key, name), wanted.get(name))
         else:
-            text = with_setting(text, source, self.key, wanted)
-            if wanted is None and self.key[0] == "aircraft":
+            value = _removal(source, self.key) if wanted is None and not self.inherit else wanted
+            text = with_key(text, self.key, value)
+            if value is None and (self.inherit or self.key[0] == "aircraft"):
                 text = without_table(text, self.key[:-1], only_if_empty=True)
         return text
 
     def clash(self, seen: Source, now: Source) -> Key | None:
-        was, found = (fingerprint(value_at(it.table, self.key)) for it in (seen, now))
+        was, found = (fingerprint(found_at(it, self.key)) for it in (seen, now))
         wanted = None if self._wanted is None else parsed(inline_toml(self._wanted))
         if found not in (was, fingerprint(wanted)):
             return self.key
@@ -122,7 +149,7 @@ class Rename(_Change):
 
     def made_in(self, text: str, source: Source) -> str:
         _require_own(source, self.rename)
-        if value_at(source.table, (self.rename[0], self.to)) is not None:
+        if found_at(source, (self.rename[0], self.to)) is not None:
             raise ValueError(f"there is already a {self.rename[0]} named `{self.to}`")
         for key in (self.rename, *_overrides(source, self.rename)):
             text = with_table_renamed(text, key, self.to)
@@ -151,8 +178,8 @@ Change = SetKey | Rename | Move
 
 
 def _vanished(key: Key, seen: Source, now: Source) -> Key | None:
-    was_there = value_at(seen.table, key) is not None
-    return key if was_there and value_at(now.table, key) is None else None
+    was_there = found_at(seen, key) is not None
+    return key if was_there and found_at(now, key) is None else None
 
 
 def clashes(changes: Sequence[Change], seen: Source, now: Source) -> list[Key]:

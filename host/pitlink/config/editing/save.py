@@ -14,9 +14,9 @@ from typing import Any
 from tomlkit.exceptions import TOMLKitError
 
 from pitlink.config.board_set import load_boards
-from pitlink.config.editing.changes import with_setting
+from pitlink.config.editing.changes import found_at, with_setting
 from pitlink.config.editing.toml_edit import as_written
-from pitlink.config.editing.toml_values import inline_toml
+from pitlink.config.editing.toml_values import inline_toml, value_at
 from pitlink.config.faults import ConfigError, Fault
 from pitlink.config.source import Source, resolved
 from pitlink.contract.sim import Dialect
@@ -42,7 +42,7 @@ class NewerEditError(ConfigError):
 
 def source_version(source: Source) -> str:
     """Changes whenever the file, or one that it includes, does."""
-    return hashlib.sha256("\0".join(file.text for file in source.files).encode()).hexdigest()
+    return hashlib.sha256("\0".join(file.text for file in source.all_files).encode()).hexdigest()
 
 
 def version_of(path: Path) -> str:
@@ -50,17 +50,13 @@ def version_of(path: Path) -> str:
     return source_version(Source(path))
 
 
-def read_key(path: Path, table: tuple[str, str], name: str) -> tuple[str, str]:
-    """What follows `name = `, if anything, and the file's version. Raises ConfigError."""
-    source, key = Source(path), (*table, name)
-    try:
-        value = source.table[table[0]][table[1]].get(name, [])
-    except (LookupError, TypeError, AttributeError):
-        raise _refuse(path, f"this file no longer has `{table[1]}`") from None
-    if value == []:
-        return "", source_version(source)
-    holder = next(file for file in reversed(source.files) if key in file.lines)
-    return as_written(holder.text, key) or inline_toml(value), source_version(source)
+def written_value(source: Source, key: Key) -> str:
+    """What follows `key = `, as it is written. Empty if there is no such key."""
+    if (value := found_at(source, key)) is None:
+        return ""
+    holder = next((it for it in source.files[::-1] if value_at(it.table, key) is not None), None)
+    is_as_written = holder and value_at(holder.table, key) == value
+    return (holder and is_as_written and as_written(holder.text, key)) or inline_toml(value)
 
 
 def _refuse(path: Path, text: str) -> ConfigError:
@@ -153,7 +149,7 @@ class Draft:
     def save(self) -> None:
         """Write all of the files or none. Raises ConfigError, which may be a NewerEditError."""
         for path, source in self.sources.items():
-            has_includes = len(source.files) > 1
+            has_includes = len(source.all_files) > 1
             if has_includes and source_version(Source(path, self._texts)) != source_version(source):
                 raise NewerEditError(path)
         with contextlib.ExitStack() as on_failure:

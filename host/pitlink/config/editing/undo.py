@@ -51,8 +51,10 @@ def reverted(now: str, before: str, after: str) -> str:
     keys = list(_differences(new, old))
     by_key = now
     for key in keys:
-        if fingerprint(value_at(current, key)) not in (
-            fingerprint(value_at(it, key)) for it in (new, old)
+        expected = {fingerprint(value_at(it, key)) for it in (new, old)}
+        has_lost_table = value_at(new, key[:-1]) and value_at(current, key[:-1]) is None
+        if fingerprint(value_at(current, key)) not in expected or (
+            has_lost_table and value_at(old, key) is not None
         ):
             raise ValueError(f"`{dotted(key)}` has been changed again since")
         by_key = with_key(by_key, key, value_at(old, key))

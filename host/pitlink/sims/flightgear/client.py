@@ -9,13 +9,14 @@ from aiohttp import ClientError, WSServerHandshakeError
 
 from pitlink.contract.actions import Action, Target
 from pitlink.contract.notices import Notice, Notifier
-from pitlink.contract.sim import Carrier, Match, Sim, SimEvent, SimState, Wanted
+from pitlink.contract.sim import Carrier, Match, Probe, Sim, SimEvent, SimState, Wanted
 from pitlink.sims.flightgear.aircraft import AircraftCache
 from pitlink.sims.flightgear.channel import INTERVAL, open_channel
 from pitlink.sims.flightgear.controls import WiredControls
 from pitlink.sims.flightgear.dialect import DIALECT
 from pitlink.sims.flightgear.flight import INITIALIZED
 from pitlink.sims.flightgear.multiplayer import Multiplayer
+from pitlink.sims.flightgear.probe import probe
 from pitlink.sims.flightgear.search import search
 from pitlink.sims.flightgear.session import Session
 from pitlink.sims.flightgear.web import FAILURES, Web
@@ -54,6 +55,12 @@ class FlightGear(Sim):
             async with Web(*self._address) as web:
                 return await search(web, self._aircraft_cache, words, limit)
         return []
+
+    async def probe(self, readings: Set[str], targets: Set[Target]) -> Probe | None:
+        with suppress(*FAILURES):
+            async with Web(*self._address) as web:
+                return await probe(web, self._aircraft_cache, readings, targets)
+        return None
 
     async def run(self, emit: Callable[[SimEvent], None]) -> None:
         notifier = Notifier(emit)

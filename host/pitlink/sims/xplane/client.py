@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from collections.abc import Set as AbstractSet
 
 from pitlink.contract.actions import Action, Hold, Set, Target, Way
-from pitlink.contract.sim import Match, Phase, SimEvent, SimState, Wanted
+from pitlink.contract.sim import Match, Phase, Probe, SimEvent, SimState, Wanted
 from pitlink.sims.udp import UdpSim
 from pitlink.sims.xplane import names
 from pitlink.sims.xplane.dialect import DEFAULT_PORT, DIALECT
@@ -105,6 +105,13 @@ class XPlane(UdpSim):
         from pitlink.sims.xplane.search import search
 
         return await search(self._address[0], self.web_port, words, limit, wanted)
+
+    async def probe(self, readings: AbstractSet[str], targets: AbstractSet[Target]) -> Probe | None:
+        if not (self.web_port and self._took_input):
+            return None
+        from pitlink.sims.xplane.probe import probe
+
+        return await probe(self._address[0], self.web_port, readings, targets)
 
     def report(self, event: SimEvent) -> None:
         if isinstance(event, SimState):

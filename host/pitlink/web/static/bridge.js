@@ -9,6 +9,8 @@ const CLOCK_SAMPLES = 10;
 const TOO_MANY_PAGES = 1013;
 const NO_ANSWER = "The bridge does not answer";
 
+export const NEEDS_KEY = "This page can only watch. To change anything, open the link that pitlink printed";
+
 const key = linkSettings().get("key") ?? "";
 const frameListeners = new Map();
 const connectionListeners = [];

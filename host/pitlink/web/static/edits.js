@@ -2,7 +2,10 @@
 
 import { call } from "./bridge.js";
 
-/** Gives `{file, version, table, own, order}`. `table` has the includes merged in, and `own` has not. */
+/**
+ * Gives `{file, version, own, written, table, order}`. `own` is the board's own file, `written` has its
+ * includes merged in, and `table` also has the controls of its modules and keypads in their place.
+ */
 export const readBoard = (board) => call("/read", { board });
 
 /**

@@ -32,7 +32,11 @@ onFrame("mismatches", (mismatches) => {
 });
 onFrame("legends", (legends) => panels.showLegends(legends));
 onFrame("notices", showNotices);
-onConnection((connected) => connected && trail.clear());
+onConnection((connected) => {
+  if (connected) return trail.clear();
+  panels.forgetLinks();
+  showSims([]);
+});
 
 byId("sync").onclick = () => send({ do: "sync" });
 byId("to-mismatches").onclick = () => byId("mismatch-board").focus();

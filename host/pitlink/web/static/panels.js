@@ -148,6 +148,13 @@ export class Panels {
     }
   }
 
+  /** Without the bridge, nothing is known of the boards. */
+  forgetLinks() {
+    for (const { health } of this.#plates.values()) {
+      Object.assign(health, { textContent: "not known", title: "" }).dataset.state = "";
+    }
+  }
+
   showLinks(links) {
     for (const [name, { plate, health, virtual }] of this.#plates) {
       if (!Object.hasOwn(links, name)) continue;

@@ -39,14 +39,19 @@ export function showLinkedView() {
   showView(views.has(name) ? name : [...views.keys()][0]);
 }
 
+/** The element that has taken the place of one, since an edit draws a view anew. */
+const twinOf = (gone) => [...document.querySelectorAll(gone.localName)].find((it) => it.isEqualNode(gone));
+
 /** Opens a dialog and returns it. Escape or its `close()` closes it, and the focus then goes back. */
 export function openDialog({ title, content, onClose = () => {}, modal = true }) {
   const close = html("button", { type: "button" }, "Close");
   const heading = html("div", { class: "dialog-heading" }, html("h2", {}, title), close);
   const dialog = html("dialog", { "aria-label": title }, heading, html("div", { class: "dialog-body" }, ...content));
+  const opener = document.activeElement;
   close.onclick = () => dialog.close();
   dialog.onclose = () => {
     dialog.remove();
+    if (!opener.isConnected && document.activeElement === document.body) twinOf(opener)?.focus();
     onClose();
   };
   document.body.append(dialog);
@@ -69,3 +74,8 @@ export function toast(text) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => element.togglePopover(false), TOAST_MS);
 }
+
+// What is docked beside the panels starts below the header, whose height depends on the status line.
+new ResizeObserver(([{ target }]) => {
+  document.body.style.setProperty("--header-height", `${target.offsetHeight}px`);
+}).observe(document.querySelector("body > header"));

@@ -11,7 +11,7 @@ let connected = false;
 
 function words({ state, reason, names }) {
   if (state === "broken") return `Broken, so the old wiring stays. ${reason}`;
-  if (state === "waiting") return `Waiting. ${reason}.`;
+  if (state === "waiting") return `Waiting. ${reason}. Apply it once the wires are changed.`;
   return names.length ? `Applied: ${names.join(", ")}` : "There is no board file yet";
 }
 

@@ -1,0 +1,39 @@
+"""Asks FlightGear about the names in a binding, and changes nothing in it."""
+
+import asyncio
+from collections.abc import Set
+
+from pitlink.contract.actions import Target
+from pitlink.contract.sim import Probe
+from pitlink.sims.flightgear.aircraft import Aircraft, AircraftCache
+from pitlink.sims.flightgear.controls import find_control
+from pitlink.sims.flightgear.dialect import ControlVerb, is_control, paths_needed
+from pitlink.sims.flightgear.interaction import Cockpit, Interaction
+from pitlink.sims.flightgear.replies import value_of
+from pitlink.sims.flightgear.web import Web, no_such_property
+
+
+def _interaction(aircraft: Aircraft, verb: ControlVerb) -> Interaction:
+    control = find_control(aircraft, verb.control)
+    return Cockpit(aircraft.controls).interaction(control, verb.mouse, verb.shift)
+
+
+async def probe(web: Web, cache: AircraftCache, readings: Set[str], targets: Set[Target]) -> Probe:
+    found = Probe()
+    for path in sorted({*readings, *(path for it in targets for path in paths_needed(it))}):
+        if (node := await web.node(path)) is None:
+            found.faults[path] = no_such_property(path, await web.likely_meant(path))
+        elif (value := value_of(node)) is not None:
+            found.values[path] = value
+        elif children := node.get("children"):
+            found.faults[path] = f"{path} holds other properties, such as {children[0]['path']}"
+    for target in filter(is_control, targets):
+        aircraft = await cache.aircraft(web)
+        verb = ControlVerb.model_validate_json(target.detail)
+        try:
+            interaction = await asyncio.to_thread(_interaction, aircraft, verb)
+        except ValueError as fault:
+            found.faults[target.name] = f"{target.name} would do nothing, because {fault}"
+        else:
+            found.described[target] = interaction.describe(target)
+    return found
