@@ -1,25 +1,25 @@
-"""One configuration's devices and output memory, and the slices in which they are served.
+"""One configuration's devices and output memory, and the turns in which they are served.
 
-A device is `down` until its `setup` has ended, and again after an OSError. `tick`, `scan_slice` and
-`write_slice` each resume a generator that never ends, for the reason that `main` gives."""
+A device is `down` until its `setup` has ended, and again after an OSError."""
+
+from array import array
 
 from pitboard.binding import bind
 from pitboard.clock import ticks_us
 from pitboard.driver import STALE, Driver
 from pitboard.outbox import Outbox
 from pitboard.pins import Pins
+from pitboard.ticker import Ticker
 from pitwire import TICKS
 from pitwire.frames import word_at
 from pitwire.records import BACK, MISSING, UNREADABLE
+from pitwire.viper import ptr8, ptr32, viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
     from typing import Any
 
-# No further work is begun after this, so that a slice lasts about a millisecond.
-SLICE_US = 400
-SCAN_EVERY_US = 1000
+_TICK_EVERY_BYTES = 512  # while the memory is searched
 _RETRY_US = 500_000
 _PADDING = 255  # the owner of a byte that lies between two devices
 
@@ -28,7 +28,9 @@ class ConfiguredBoard:
     def __init__(self, config: bytearray, outbox: Outbox) -> None:
         self.config = config
         self.outbox = outbox
-        self.pins = Pins(outbox)
+        self.ticker = Ticker()
+        self.tick = self.ticker.tick
+        self.pins = Pins(outbox, self.ticker)
         size = word_at(config, 0)
         self.idle = memoryview(config)[len(config) - size :]
         self.memory = bytearray(self.idle)
@@ -37,20 +39,18 @@ class ConfiguredBoard:
         self.shared: "dict[object, Any]" = {}  # Drivers share such things as a bus here.
         self.leased = False
         self.devices: "list[Driver]" = []
-        self._ticked: "list[tuple[Driver, Callable[[int], None]]]" = []
+        self.urgent: "list[Driver]" = []  # the chips that carry a knob or a sensor
         self.down: "list[Driver]" = []
         self.is_built = False
-        self.scans = False
+        self.scanned: "list[Driver]" = []
         self.scanned_at = 0  # This is when the next device in line was last scanned.
-        self._scan_us = SLICE_US
+        self._scan_times = array("I")
+        self._scan_at = self._write_at = 0
         self._owners = bytearray(bytes([_PADDING]) * size)
         self._refreshed: "list[Driver]" = []
         self._config_at = 2
         self._refresh_at = 0
-        bind(self, "refresh_next", "_report")
-        self.tick = self._ticks().__next__
-        self.scan_slice = self._scan_slices().__next__
-        self.write_slice = self._write_slices().__next__
+        bind(self, "refresh_next", "_report", "scan", "write_next")
 
     def build_next(self) -> None:
         """Make one device. Importing a driver is slow, and the link is served between them."""
@@ -68,6 +68,8 @@ class ConfiguredBoard:
             word_at(config, end + 4),
         )
         self._config_at = end + 6 + 2 * count
+        if address + size > len(self.memory):  # Machine code would write past its end.
+            raise ValueError("a device lies outside the output memory")
         device = module.Device(self, address, size)
         device.attach(*[word_at(config, at) for at in range(end + 6, self._config_at, 2)])
         self._owners[address : address + size] = bytes([device.index]) * size
@@ -77,101 +79,107 @@ class ConfiguredBoard:
         self.down = self.devices[:]
         for device in self.devices:
             device.prepare()
-            if device.ticks:
-                self.start_ticking(device)
             if type(device).setup is Driver.setup:  # a knob must not queue behind a display
                 self._mark_up(device)
-        self.scans = any(device.scans for device in self.devices)
+        self._scan_times = array("I", [0] * len(self.devices))
+        self.scanned = [device for device in self.devices if device.scans]
+        self.urgent = [device for device in self.devices if device.ticks]
         self._refreshed = [device for device in self.devices if device.refreshes]
         self.is_built = True
+        self.ticker.start()
 
-    def start_ticking(self, device: Driver) -> None:
-        self._ticked.append((device, device.tick))
+    def scan_urgent(self) -> None:
+        for device in self.urgent:
+            if device.is_up:
+                try:
+                    device.scan(ticks_us())
+                except OSError:
+                    self._mark_missing(device)
+                self.tick()
 
-    def _ticks(self) -> "Iterator[None]":
-        """Each `next` samples the GPIO inputs, and ticks each device that is awake."""
-        while not self.is_built:  # no bank is sampled until it has all its pins
-            yield
-        banks, ticked = self.pins.gpio_banks, self._ticked
-        while True:
-            for bank in banks:
-                closed = 0
-                for read, bit in bank.gpios:
-                    if not read():
-                        closed |= bit
-                if closed != bank.quiet:
-                    bank.feed(closed, ticks_us())
-            for device, tick in ticked:
-                if device.ticks and device.is_up:
-                    try:
-                        tick(ticks_us())
-                    except OSError as error:
-                        self._mark_missing(device, error)
-            yield
+    @viper
+    def scan(self, age_us: int, for_us: int) -> bool:
+        """Scan on from where the last call stopped, while the next device has waited `age_us`.
+        None is begun after `for_us`, and the result is then True if it is due."""
+        scanned = self.scanned
+        count = int(len(scanned))
+        times = ptr32(self._scan_times)
+        tick = self.tick
+        at = int(self._scan_at)
+        began = int(ticks_us())
+        now = began
+        is_due = count > 0
+        while is_due:
+            is_due = now - times[at] & TICKS >= age_us
+            if not is_due or now - began & TICKS >= for_us:
+                self.scanned_at = times[at]
+                break
+            times[at] = now
+            device = scanned[at]
+            at += 1
+            if at == count:
+                at = 0
+            if device.is_up:
+                try:
+                    device.scan(now)
+                except OSError:
+                    self._mark_missing(device)
+            now = int(tick())
+        self._scan_at = at
+        return is_due
 
-    def catch_up(self, slice_us: int) -> None:
-        self._scan_us = slice_us
-        self.scan_slice()
-        self._scan_us = SLICE_US
+    @viper
+    def write_next(self) -> bool:
+        """Make one write, with the devices taking turns. False if none of them could."""
+        stale = ptr8(self.stale)
+        size = int(len(self.stale))
+        at = int(self._write_at)
+        left = size
+        while left > 0:
+            if at >= size:
+                at = 0
+            end = at + 1
+            if stale[at]:
+                owner = int(self._owners[at])
+                if owner == _PADDING:
+                    stale[at] = 0
+                else:
+                    device = self.devices[owner]
+                    end = int(device.address) + int(device.size)
+                    if self._write(device, at):
+                        self._write_at = end
+                        return True
+            elif not left & _TICK_EVERY_BYTES - 1:
+                self.tick()
+            left -= end - at
+            at = end
+        return False
 
-    def _scan_slices(self) -> "Iterator[bool]":
-        """Each `next` scans on from where the last stopped, and gives True if more are due."""
-        scanned = [device for device in self.devices if device.scans]
-        began = now = ticks_us()
-        while True:
-            for device in scanned:
-                is_due = began - device.scanned_at & TICKS >= SCAN_EVERY_US
-                if not is_due or now - began & TICKS >= self._scan_us:
-                    self.scanned_at = device.scanned_at
-                    yield is_due
-                    began = now = ticks_us()
-                device.scanned_at = began
-                if device.is_up:
-                    try:
-                        device.scan(now)
-                    except OSError as error:
-                        self._mark_missing(device, error)
-                    now = ticks_us()
-
-    def _write_slices(self) -> "Iterator[bool]":
-        """Each `next` writes stale bytes for one slice, and gives False if it could write none."""
-        stale, end = self.stale, 0
-        while True:
-            began = ticks_us()
-            wrote = False
-            first_refused = -1
-            while stale != self.none_stale and (not wrote or ticks_us() - began & TICKS < SLICE_US):
-                # The search starts after the last device, so that the devices take turns.
-                lowest = stale.find(STALE, end)
-                if lowest < 0:
-                    lowest = stale.find(STALE)
-                if lowest == first_refused:  # It has come round to a device that said not yet.
-                    break
-                if self._owners[lowest] == _PADDING:
-                    stale[lowest] = 0
-                    continue
-                device = self.devices[self._owners[lowest]]
-                end = device.address + device.size
-                # Carry on from the last cell, or one that keeps changing would starve later ones.
-                at = stale.find(STALE, device.address + device.next_cell, end)
-                if at < 0:
-                    at = lowest
-                done = 0
-                if device.is_up:
-                    try:
-                        done = device.write(at - device.address)
-                    except OSError as error:
-                        self._mark_missing(device, error)
-                if not device.is_up:
-                    done = min(32, end - at)  # These are dropped, since set-up marks them again.
-                for index in range(at, at + done):
-                    stale[index] = 0
-                device.next_cell = at + done - device.address
-                if done:
-                    wrote = True
-                elif first_refused < 0:
-                    first_refused = lowest
-            yield wrote
+    @viper
+    def _write(self, device: Driver, lowest: int) -> bool:
+        """`lowest` is the address of a stale byte of the device's."""
+        stale = ptr8(self.stale)
+        address = int(device.address)
+        end = address + int(device.size)
+        # Carry on from the last cell, or one that keeps changing would starve later ones.
+        at = address + int(device.next_cell)
+        while at < end and not stale[at]:
+            at += 1
+        if at >= end:
+            at = lowest
+        done = 0
+        if device.is_up:
+            try:
+                done = int(device.write(at - address))
+            except OSError:
+                self._mark_missing(device)
+        # A missing chip's bytes are dropped, since its set-up marks them again.
+        if done < 0 or done > end - at or not device.is_up:
+            done = end - at
+        for index in range(at, at + done):
+            stale[index] = 0
+        device.next_cell = at + done - address
+        return done > 0
 
     def setup_slice(self) -> bool:
         """Take a device that is down one step through its set-up. False if all are waiting."""
@@ -189,8 +197,8 @@ class ConfiguredBoard:
                     device.rested_at = ticks_us()
                 except StopIteration:
                     self._mark_up(device)
-                except OSError as error:
-                    self._mark_missing(device, error)
+                except OSError:
+                    self._mark_missing(device)
                 return True
         return False
 
@@ -201,16 +209,22 @@ class ConfiguredBoard:
             if device.is_up:
                 try:
                     device.refresh()
-                except OSError as error:
-                    self._mark_missing(device, error)
+                except OSError:
+                    self._mark_missing(device)
             self._report(device)
 
+    @viper
     def show(self, image: "bytearray | memoryview") -> None:
-        memory = self.memory
-        for index in range(len(memory)):
-            if memory[index] != image[index]:
-                memory[index] = image[index]
-                self.stale[index] = 1
+        memory = ptr8(self.memory)
+        stale = ptr8(self.stale)
+        wanted = ptr8(image)
+        size = int(len(self.memory))
+        if int(len(image)) != size:
+            raise ValueError("the image is not the size of the memory")
+        for index in range(size):
+            if memory[index] != wanted[index]:
+                memory[index] = wanted[index]
+                stale[index] = 1
 
     def resync(self) -> None:
         self.pins.resync()
@@ -219,6 +233,7 @@ class ConfiguredBoard:
             self._report(device)
 
     def stop(self) -> None:
+        self.ticker.stop()
         for device in self.devices:
             try:
                 device.stop()
@@ -233,8 +248,8 @@ class ConfiguredBoard:
         self.stale[device.address : device.address + device.size] = STALE * device.size
         self._set_missing(device, False)
 
-    def _mark_missing(self, device: Driver, error: OSError) -> None:
-        device.note_failure(error)
+    def _mark_missing(self, device: Driver) -> None:
+        device.note_failure()
         if device.is_up:
             self.down.append(device)
             self.pins.forget(device)

@@ -12,6 +12,7 @@ from pitwire.records import NUDGE, SKIP, WRITE
 from pitwire.viper import ptr8, viper
 
 CHORES_MS = 10  # how often `keep_time` is called
+_LEASE_MARGIN_MS = 2 * CHORES_MS  # for the next chores, and then for the next scan
 _SNAPSHOT_LIMIT_MS = 1500
 _MAX_WORD = 0xFFFF
 _MAX_TOTAL_US = 1 << 28
@@ -157,7 +158,7 @@ class Commands:
         if self.total_us + self.passes > _MAX_TOTAL_US:  # a larger number would be allocated
             self.total_us >>= 1
             self.passes >>= 1
-        if board.leased and now_ms - self._leased_at & TICKS >= self._lease_ms - CHORES_MS:
+        if board.leased and now_ms - self._leased_at & TICKS >= self._lease_ms - _LEASE_MARGIN_MS:
             board.leased = False
         if (
             self._owes_snapshot

@@ -1,7 +1,8 @@
 """What the loop asks of a device. Each module in `drivers` has a subclass named `Device`.
 
-No method may take much over a millisecond, or allocate once the device is set up. An `OSError`
-from any of them, bar `__init__`, means that the chip does not answer."""
+No method may allocate once the device is set up. Polled knobs and motors wait while one runs, so a
+method that takes over 0.3 ms calls `board.tick()` between its parts. An `OSError` from any of them,
+bar `__init__`, means that the chip does not answer."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ STALE = b"\1"
 
 
 class Driver:
-    ticks = False  # `tick` is called between all slices. Clear it, once running, to sleep
+    ticks = False  # `scan` is called between nearly all jobs, since a knob or a sensor needs it
     scans = False  # `scan` is called at most once a millisecond
     refreshes = False  # `refresh` is called in the background
     # Most devices have no memory, and a heap has no room for each to say so.
@@ -36,7 +37,7 @@ class Driver:
         self.missing = False
         self.health_unsent = False
         self.setting_up: "Iterator[int] | None" = None
-        self.rested_at = self.rest_us = self.scanned_at = 0
+        self.rested_at = self.rest_us = 0
 
     def attach(self, *params: int) -> None:
         """Take the device's parameters, claim pins and make buffers. No bus traffic yet."""
@@ -49,11 +50,8 @@ class Driver:
         end a slice. Afterwards all its memory is written."""
         return iter(())
 
-    def tick(self, now: int) -> None:
-        """Brief work that cannot wait. `now` is `ticks_us()`."""
-
     def scan(self, now: int) -> None:
-        """Read inputs, or do other work that is due every few milliseconds."""
+        """Read inputs, or do other work that is due every few milliseconds. `now` is in µs."""
 
     def write(self, offset: int) -> int:
         """Send the changed byte `self.memory[offset]`, and return how many bytes from there on are
@@ -69,11 +67,11 @@ class Driver:
             self._refreshed = (self._refreshed + stride) % self.size
             self.stale[self._refreshed] = 1
 
-    def note_failure(self, error: OSError) -> None:
+    def note_failure(self) -> None:
         """Called as the chip is given up for missing."""
 
     def forget_pins(self) -> None:
-        """Called on one of a bank's `sleepers` when the bank's chip goes missing."""
+        """Called on each of a bank's `knobs` when the bank's chip goes missing."""
 
     def stop(self) -> None:
         """Turn outputs off, for good. This one may block."""

@@ -6,7 +6,14 @@ from pitboard.binding import bind
 from pitboard.clock import ticks_ms
 from pitboard.driver import Driver
 from pitwire import TICKS
+from pitwire.viper import viper
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_LONGEST_TRANSFER_US = 1000  # A transfer blocks, so a driver that has the choice keeps to this.
+_CLOCKS_A_BYTE = 9
 _TIMEOUT_US = 20_000
 _CLEARING_MS = 5000
 _NOBODY = 0x7F
@@ -15,7 +22,11 @@ _BIT_BANGED = -1
 
 
 class Bus:
-    def __init__(self, sda: int, scl: int, hertz: int, controller: int) -> None:
+    def __init__(
+        self, sda: int, scl: int, hertz: int, controller: int, tick: "Callable[[], object]"
+    ) -> None:
+        self._tick = tick
+        self.most_bytes = hertz // 1000 * _LONGEST_TRANSFER_US // (1000 * _CLOCKS_A_BYTE) - 1
         self._sda = Pin(sda, pull=Pin.PULL_UP)  # which SoftI2C would not turn on
         self._scl = Pin(scl, pull=Pin.PULL_UP)
         self._hertz = hertz
@@ -38,14 +49,16 @@ class Bus:
             else I2C(self._controller, scl=scl, sda=sda, freq=hertz, timeout=_TIMEOUT_US)
         )
 
+    @viper
     def reach(self, route: int) -> "I2C | SoftI2C":
         """The wires, with a channel open. A route is 8 * a multiplexer's address + its channel, or
         0 for a chip that is on the bus itself."""
         if self._is_doubted:
             self._check_lines()
-        if route != self._route and route:
+        if route and route != int(self._route):
             self._open(route >> 3, route & 7)
             self._route = route
+            self._tick()
         return self.wires
 
     def _open(self, mux: int, channel: int) -> None:
@@ -94,12 +107,12 @@ class I2cDriver(Driver):
 
     def attach(self, *params: int) -> None:
         sda, scl, khz, self.chip_address, mux, channel, controllers = params[:7]
-        self._route = mux << 3 | channel
+        self.route = mux << 3 | channel
         buses = self.board.shared.setdefault("i2c", {})
         if sda not in buses:
             self.board.pins.claimed.update((sda, scl))
             controller = len(buses) if len(buses) < controllers else _BIT_BANGED
-            bus = Bus(sda, scl, khz * 1000, controller)
+            bus = Bus(sda, scl, khz * 1000, controller, self.board.tick)
             # From MicroPython 1.29, a controller that moves turns its last pins off, even if
             # the other controller has just taken them.
             if controller != _BIT_BANGED:
@@ -107,22 +120,29 @@ class I2cDriver(Driver):
                     earlier.take_pins()
             buses[sda] = bus
         self.bus: Bus = buses[sda]
+        self.reach: "Callable[[int], I2C | SoftI2C]" = self.bus.reach
         self.attach_chip(*params[7:])
 
     def attach_chip(self, *params: int) -> None:
         """Takes the parameters after the bus's."""
 
-    def note_failure(self, error: OSError) -> None:
+    def note_failure(self) -> None:
         self.bus.note_failure()
 
+    @viper
+    def _wires(self) -> "I2C | SoftI2C":
+        """It ticks first, so that knobs and motors wait for only one transfer at a time."""
+        self.board.tick()
+        return self.reach(self.route)
+
     def send(self, data: "bytes | bytearray | memoryview") -> None:
-        self.bus.reach(self._route).writeto(self.chip_address, data)
+        self._wires().writeto(self.chip_address, data)
 
     def receive(self, into: bytearray) -> None:
-        self.bus.reach(self._route).readfrom_into(self.chip_address, into)
+        self._wires().readfrom_into(self.chip_address, into)
 
     def write_registers(self, first: int, data: "bytes | bytearray | memoryview") -> None:
-        self.bus.reach(self._route).writeto_mem(self.chip_address, first, data)
+        self._wires().writeto_mem(self.chip_address, first, data)
 
     def read_registers(self, first: int, into: bytearray) -> None:
-        self.bus.reach(self._route).readfrom_mem_into(self.chip_address, first, into)
+        self._wires().readfrom_mem_into(self.chip_address, first, into)

@@ -1,17 +1,17 @@
 """The firmware's loop. It takes no interrupts, so Ctrl-C always reaches it.
 
-Each pass is a tick, which samples contacts and steps motors, and then a slice of about a
-millisecond for all other work. `_passes` decides how long a slice lasts, and `_jobs` what is done
-in it. Both are generators that never end, since MicroPython would take their large frames from the
-heap at every call. `pitlink.parts.timing` estimates a board's speed from copies of the limits."""
+Each pass is a tick, which samples GPIO and steps motors, and then one short job. `_passes` makes
+room for the scans that cannot wait, and `_jobs` gives all other work its turn. Both are bytecode,
+since machine code never looks for a Ctrl-C. They are generators that never end, since MicroPython
+would take their large frames from the heap at every call."""
 
 import io
 import sys
 
 from machine import Pin, idle, unique_id
 
+from pitboard import chip
 from pitboard.binding import bind
-from pitboard.board import SCAN_EVERY_US, SLICE_US
 from pitboard.clock import ticks_ms, ticks_us
 from pitboard.commands import CHORES_MS, Commands
 from pitboard.line import ReplLine
@@ -20,6 +20,7 @@ from pitwire import FIRMWARE_VERSION, PROTOCOL_VERSION, TICKS
 from pitwire.frames import TO_BOARD, TO_HOST, is_greeting, word_at, write_greeting
 from pitwire.link import DAMAGED, DEAD_MS, HEARTBEAT_MS, Link
 from pitwire.records import ERROR, IDENTITY
+from pitwire.viper import viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,12 +31,13 @@ _SILENCE_MS = 1000
 _PROBE_MS = 100
 _CHORES_US = 1000 * CHORES_MS
 _MOST_PAYLOAD = 32  # A longer frame would take too long to check and copy.
-_HURRY_US = 20_000  # Once in this time, a report goes before all other work.
-_CROWDED = 4  # With this many frames unacknowledged, reports wait their turn.
 _READS_A_TURN = 5  # This reads a whole frame, since acknowledgements queue behind it.
-_SHORT_FRAME = 7  # A frame of more bytes is made in one pass, and sent in the next.
-_LATE_US = 11_000  # A scan that has waited this long takes the whole slice,
-_MOST_LATE_SLICES = 4  # but only for this many slices in a row.
+_WRITES_A_TURN = 4  # Reading frames faster than the displays can show them would be a waste.
+_SCAN_EVERY_US = 1000
+_SCAN_TURN_US = 150
+_LATE_US = 8000  # A scan that has waited this long does not wait for its turn,
+_LATE_TURN_US = 2500  # but such scans make way for one job after this long.
+_URGENT_REST_US = 200  # Other jobs get this long between two readings of the urgent chips.
 
 
 def _is_refused(gpio: int) -> bool:
@@ -65,71 +67,79 @@ class Firmware:
         self._owes_greeting = True  # a host that is waiting learns at once of the restart
         self._unreported = ""
         self._must_transmit = True
-        self._unsent = 0  # the length of a frame that is made, and is sent in the next pass
-        bind(self, "_do_chores", "_transmit", "_compose")
+        bind(self, "_do_chores", "_compose")
         bind(self._link, "emit", "wait")
         self.step = self._passes().__next__
 
     def _passes(self) -> "Iterator[None]":
         """Each `next` runs one pass."""
-        commands, outbox = self._commands, self._outbox
+        commands, outbox, poll = self._commands, self._outbox, self._line.poll
         work = self._jobs().__next__
-        late_slices = hurried_at = 0
+        urgent_at = rest_us = free_us = 0
         while True:
             try:
-                began = ticks_us()
                 board = commands.board
-                board.tick()
-                now = ticks_us()
-                # Costly ticks earn longer slices, or they would leave no time for anything else.
-                slice_us = SLICE_US + ((now - began & TICKS) >> 2)
-                # First, finish a frame that is made, or hurry a report. That uses up the slice.
-                if self._unsent or (
-                    outbox.waiting
-                    and now - hurried_at & TICKS >= _HURRY_US
-                    and self._link.in_flight() < _CROWDED
-                ):
-                    hurried_at = now
-                    self._transmit()
-                # Late scans get two and a half slices. Otherwise jobs run until the slice is over.
-                if (
-                    now - board.scanned_at & TICKS >= _LATE_US
-                    and board.scans
-                    and late_slices < _MOST_LATE_SLICES
-                ):
-                    late_slices += 1
-                    board.catch_up((5 * slice_us >> 1) - (ticks_us() - now & TICKS))
-                    is_busy = True
-                else:
-                    late_slices = 0
-                    is_busy = hurried_at == now or work()
-                    while is_busy and ticks_us() - now & TICKS < slice_us:
-                        is_busy = work()
+                tick = board.tick
+                began = tick()
+                late_turn_us = _LATE_TURN_US
+                if board.urgent:
+                    if free_us or began - urgent_at & TICKS >= rest_us:
+                        board.scan_urgent()
+                        urgent_at = ticks_us()
+                        # Slow readings earn a longer rest, or they would crowd out the jobs.
+                        rest_us = _URGENT_REST_US + ((urgent_at - began & TICKS) >> 2)
+                    late_turn_us = rest_us
+                if began - board.scanned_at & TICKS >= _LATE_US and board.scanned:
+                    board.scan(_LATE_US, late_turn_us)
+                free_us = work()
                 # The host may ask for these figures. A longest of -1 asks to leave this pass out.
-                took = ticks_us() - began & TICKS
+                ended = ticks_us()
+                took = ended - began & TICKS
                 if took > commands.longest_us:
                     if commands.longest_us < 0:
                         took = 0
                     commands.longest_us = took
-                commands.passes += 1
-                commands.total_us += took
-                if not is_busy:
+                passes = 1
+                if free_us:
                     idle()
+                    # Until that time is up, only a tick or the host can make any work.
+                    while not (board.urgent or outbox.waiting):
+                        for _event in poll(0):
+                            break
+                        else:
+                            yield
+                            passes += 1
+                            if tick() - ended & TICKS < free_us:
+                                idle()
+                                continue
+                        break
+                    # Time that was spent asleep in `idle` is no part of a pass.
+                    took = min(ticks_us() - began & TICKS, passes * took)
+                commands.passes += passes
+                commands.total_us += took
             except Exception as error:
                 # The heap may be full, so the devices are let go of before anything is allocated.
-                work = board = None  # type: ignore[assignment]
+                work = board = tick = None  # type: ignore[assignment]
                 self._recover(error)
                 work = self._jobs().__next__
             yield
 
-    def _jobs(self) -> "Iterator[bool]":
-        """Each `next` does one job, with the kinds in turn, and gives False if all is done."""
+    def _jobs(self) -> "Iterator[int]":
+        """Each `next` does one job, with the kinds in turn, and gives 0. After a round in which
+        there was little to do, it gives the microseconds for which there will be nothing."""
         commands, outbox, line = self._commands, self._outbox, self._line
         poll, receive = line.poll, line.receive
         chores_at = ticks_us()
         while True:
             is_busy = False
-            # 1. Read a frame from the host, check it and obey it. Each is a job of its own.
+            # 1. Send reports, acknowledgements and heartbeats.
+            if self._must_transmit or outbox.waiting:
+                length = self._compose(ticks_ms())
+                yield 0
+                if length:
+                    line.send(self._link.frame, length)
+                    yield 0
+            # 2. Read a frame from the host, check it and obey it. Each is a job of its own.
             reads = 0
             while reads < _READS_A_TURN:
                 for _event in poll(0):  # This asks whether a byte waits, without allocating.
@@ -139,44 +149,52 @@ class Firmware:
                 reads += 1
                 is_busy = self._must_transmit = True
                 length = receive()
-                yield True
+                yield 0
                 if length:
                     length = self._accept(length, ticks_ms())
-                    yield True
+                    yield 0
                 if length:
                     commands.obey(line.frame, 1 + length, ticks_ms())
-                    yield True
+                    yield 0
                     break
-            # 2. After a new configuration, make one device a turn, and skip the jobs below.
+            # 3. After a new configuration, make one device a turn, and skip the jobs below.
             board = commands.board
             if not board.is_built:
                 commands.build(ticks_ms())
-                self._transmit()
-                yield True
+                self._must_transmit = True
+                yield 0
                 continue
-            # 3. Every 10 ms, check the time-outs and refresh one device.
+            # 4. Every 10 ms, check the time-outs and refresh one device.
             now = ticks_us()
             if now - chores_at & TICKS >= _CHORES_US:
                 chores_at = now
                 self._do_chores(ticks_ms())
-                yield True
-            # 4. Read levers, counters and expanders.
-            if now - board.scanned_at & TICKS >= SCAN_EVERY_US and board.scans:
-                if board.scan_slice():
+                yield 0
+            # 5. Read levers, counters and expanders.
+            if now - board.scanned_at & TICKS >= _SCAN_EVERY_US and board.scanned:
+                if board.scan(_SCAN_EVERY_US, _SCAN_TURN_US):
                     is_busy = True
-                yield True
-            # 5. Send reports, acknowledgements and heartbeats.
-            if self._must_transmit or outbox.waiting:
-                self._transmit()
-                yield True
+                yield 0
             # 6. Start a chip that is new or missing.
             if board.down and board.setup_slice():
                 is_busy = True
-                yield True
+                yield 0
             # 7. Write changed output memory to the chips.
-            if board.stale != board.none_stale and board.write_slice():
+            writes = 0
+            while (
+                writes < _WRITES_A_TURN and board.stale != board.none_stale and board.write_next()
+            ):
                 is_busy = True
-            yield is_busy
+                writes += _WRITES_A_TURN if outbox.waiting else 1
+                yield 0
+            if is_busy:
+                continue
+            if self._must_transmit or board.down or board.stale != board.none_stale:
+                yield 1
+            elif board.scanned:
+                yield max(1, _SCAN_EVERY_US - (ticks_us() - board.scanned_at & TICKS))
+            else:
+                yield _SCAN_EVERY_US
 
     def stop(self) -> None:
         self._commands.board.stop()
@@ -221,32 +239,29 @@ class Firmware:
 
     def _connect(self, session: int, now: int) -> None:
         self._link.open(session, now)
-        self._unsent = 0
         self._outbox.reset(session != 0)
         self._commands.rest()
         if session:
             self._outbox.put_text(IDENTITY, self._identity)
             self._report_error()
 
-    def _transmit(self) -> None:
-        length = self._unsent or self._compose(ticks_ms())
-        self._unsent = length if length > _SHORT_FRAME and not self._unsent else 0
-        if length and not self._unsent:
-            self._line.send(self._link.frame, length)
-
+    @viper
     def _compose(self, now: int) -> int:
         """The length of the link's next frame, or 0."""
         link = self._link
+        outbox = self._outbox
         if not self._line.can_send(now):
             return 0
         if self._owes_greeting:
             self._greet()
             return 0
-        slot = link.slot() if self._outbox.waiting else None
-        if slot is not None:
-            link.queue(self._outbox.take(slot, min(link.best_payload, _MOST_PAYLOAD)))
-        length = link.emit(now) if link.session else 0
-        self._must_transmit = length > 0
+        if outbox.waiting:
+            slot = link.slot()
+            if slot:
+                most = int(link.best_payload)
+                link.queue(outbox.take(slot, most if most < _MOST_PAYLOAD else _MOST_PAYLOAD))
+        length = int(link.emit(now)) if link.session else 0
+        self._must_transmit = length > 0 and int(link.wait(now)) <= 0
         return length
 
     def _greet(self) -> None:
@@ -279,9 +294,11 @@ def run() -> None:
     import esp
 
     esp.osdebug(0, esp.LOG_NONE)  # ESP-IDF would print its errors among the frames
+    chip.speed_up()
     firmware = Firmware(_stored_name())
     try:
+        step = firmware.step
         while True:
-            firmware.step()
+            step()
     finally:
         firmware.stop()

@@ -6,8 +6,11 @@ from machine import ADC, PWM, Pin, SoftSPI
 
 from pitboard.analog import Analog
 from pitboard.bank import Bank
+from pitboard.clock import pause_us
 from pitboard.outbox import Outbox
+from pitboard.ticker import Ticker
 from pitwire.records import FIRST_EXPANDER_PIN, NOT_INJECTED
+from pitwire.viper import viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +18,29 @@ if TYPE_CHECKING:
 
     from pitboard.driver import Driver
 
+# Any faster, and SoftSPI would leave out its delays, and run as fast as the processor happens to.
+SPI_HERTZ = 500_000
+
+
+class TimedOutput:
+    """A line that stands for a set time after each change, as a latch or a strobe must."""
+
+    def __init__(self, pin: Pin, hold_us: int) -> None:
+        self.pin = pin
+        self._value = pin.value
+        self._hold_us = hold_us
+
+    @viper
+    def drive(self, level: int) -> None:
+        self._value(level)
+        pause_us(self._hold_us)
+
 
 class Pins:
-    def __init__(self, outbox: Outbox) -> None:
+    def __init__(self, outbox: Outbox, ticker: Ticker) -> None:
         self._outbox = outbox
+        self._ticker = ticker
         self.banks: "dict[int, Bank]" = {}  # by pin number // 16
-        self.gpio_banks: "list[Bank]" = []
         self.analogs: "dict[int, Analog]" = {}
         self.before_injection: "dict[int, Callable[[], None]]" = {}
         self.claimed: "set[int]" = set()  # the GPIOs that are set up
@@ -53,9 +73,8 @@ class Pins:
         """Have a pin sampled. It is bit `pin & 15` of the bank's `closed`."""
         bank = self._bank(pin)
         if pin < FIRST_EXPANDER_PIN:
-            if not bank.gpios:
-                self.gpio_banks.append(bank)
-            bank.gpios.append((self.pulled_up(pin).value, 1 << (pin & 15)))
+            self.pulled_up(pin)
+            self._ticker.watch(pin, bank)
         return bank
 
     def analog(self, pin: int) -> Analog:
@@ -72,10 +91,15 @@ class Pins:
         self.claimed.add(pin)
         return Pin(pin, Pin.OUT, value=level)
 
+    def timed_output(self, pin: int, level: int, hold_us: int = 1) -> TimedOutput:
+        output = TimedOutput(self.gpio_output(pin, level), hold_us)
+        output.drive(level)
+        return output
+
     def spi_output(self, din: int, clk: int) -> SoftSPI:
         """A data line and a clock, to chips that never answer."""
         data, clock = self.gpio_output(din, 0), self.gpio_output(clk, 0)
-        spi = SoftSPI(baudrate=1_000_000, polarity=0, phase=0, sck=clock, mosi=data, miso=data)
+        spi = SoftSPI(baudrate=SPI_HERTZ, polarity=0, phase=0, sck=clock, mosi=data, miso=data)
         self.gpio_output(din, 0)  # SoftSPI insists on a `miso`, and has just made it an input.
         return spi
 
@@ -156,5 +180,5 @@ class Pins:
 
     def _bank(self, pin: int) -> Bank:
         if pin >> 4 not in self.banks:
-            self.banks[pin >> 4] = Bank(pin & ~15, self._outbox)
+            self.banks[pin >> 4] = Bank(pin & ~15, self._outbox, self._ticker)
         return self.banks[pin >> 4]

@@ -9,6 +9,7 @@ docs/dev/firmware.md has the other rules."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from collections.abc import Callable
     from typing import Any, TypeVar
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
     ptr8 = bytearray
     ptr16: Any
-    ptr32: Any
+
+    def ptr32(words: object) -> "array[int]": ...
+
     uint = int
 else:
 

@@ -47,6 +47,17 @@ class Pin:
         return 0 if self.mode == Pin.OPEN_DRAIN else wave(self.number)
 
 
+class Registers:
+    def __getitem__(self, address):
+        first, word = (address & 4 == 0) * 32, 0
+        for pin in range(28):
+            word |= wave(first + pin) << pin
+        return word
+
+    def __setitem__(self, address, bits):
+        pass
+
+
 class Peripheral:
     ATTN_11DB = 3
 
@@ -119,6 +130,7 @@ peripherals = dict.fromkeys(("ADC", "PWM", "SoftSPI", "I2C", "SoftI2C"), Periphe
 sys.modules["machine"] = module(
     Pin=Pin, Encoder=Encoder, idle=lambda: None, unique_id=lambda: b"123456", **peripherals
 )
+sys.modules["machine"].mem32 = Registers()
 sys.modules["machine"].bitstream = lambda pin, encoding, timing, data: None
 sys.modules["time"] = module(
     ticks_us=lambda: World.now_us, ticks_ms=lambda: World.now_ms, sleep_us=lambda _: None

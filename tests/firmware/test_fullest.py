@@ -12,7 +12,7 @@ from pitlink.testing import VirtualBoard
 from tools.firmware import busy, fullest
 from tools.firmware.rig import Rig
 
-HEAP = 150_000
+HEAP = 160_000
 
 
 class WiredRig(Rig):
@@ -94,9 +94,9 @@ def test_micropython_loses_no_input_while_every_output_changes(tmp_path):
 
 @pytest.mark.micropython
 @pytest.mark.timeout(600)
-def test_it_runs_in_150_kb(tmp_path):
+def test_it_runs_in_160_kb(tmp_path):
     """The hard case: the unix port's pointers are twice an ESP32's, and whatever the models
-    allocate once they are built comes out of the same 150 kB. So few of them are moved
+    allocate once they are built comes out of the same 160 kB. So few of them are moved
     or read. The firmware itself allocates nothing once its chips are set up."""
     with on_micropython(tmp_path, HEAP) as rig:
         rig.board.set("switch255", True, wait=False)

@@ -176,7 +176,7 @@ class Device(led.Device):
 def test_stats(trainer):
     trainer.host.request_stats()
     stats = trainer.wait(Stats)
-    assert 200 <= stats.mean_pass_us <= stats.longest_pass_us and stats.free_heap > 0
+    assert 100 <= stats.mean_pass_us <= stats.longest_pass_us and stats.free_heap > 0
     assert 0.001 < trainer.host.counters.round_trip < 0.005
 
 

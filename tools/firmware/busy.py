@@ -8,6 +8,7 @@ from typing import Any
 from pitlink.link.protocol.events import PinValue
 from pitlink.parts.base import Output, OutputKind
 from pitlink.parts.layout import Layout
+from pitwire.records import FIRST_EXPANDER_PIN
 from tools.firmware.rig import Rig
 
 FRAME_MS = 50
@@ -66,7 +67,7 @@ def watch_scans(rig: Rig) -> Callable[[], float]:
     feed = bank.feed
 
     def timed(self: Any, closed: int, now: int) -> None:
-        if not self.gpios:
+        if self.first_pin >= FIRST_EXPANDER_PIN:
             times[self].append(rig.board.now)
         feed(self, closed, now)
 

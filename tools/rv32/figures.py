@@ -11,7 +11,7 @@ from tools.firmware.scenes import Scene
 from tools.rv32.board import Profile, Rv32Board
 
 _PASS = "pitboard.main:Firmware._passes"
-_SENDING = ("pitboard.main:Firmware._transmit",)
+_SENDING = ("pitboard.main:Firmware._compose", "pitboard.line:ReplLine.send")
 _RECEIVING = ("pitboard.line:ReplLine.receive", "pitboard.main:Firmware._accept")
 _BATTERY_PIN = 13
 _TRIES = 5

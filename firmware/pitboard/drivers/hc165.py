@@ -4,6 +4,7 @@ if the last one's serial input is grounded."""
 from machine import SoftSPI
 
 from pitboard.driver import Driver
+from pitboard.pins import SPI_HERTZ
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,16 +16,16 @@ class Device(Driver):
         data, clk, load, first_pin, chain, self._ends_low = params
         pins = self.board.pins
         self._banks = pins.provide(self, first_pin, 8 * chain)
-        load_pin = pins.gpio_output(load, 1)
-        self._load = load_pin.value
+        load_line = pins.timed_output(load, 1)
+        self._load = load_line.drive
         # The chip shifts at a rising edge, so each bit is read at the falling one before it.
         # SoftSPI insists on a `mosi`. It gets the load pin, and sends ones to leave that high.
         self._spi = SoftSPI(
-            baudrate=500_000,
+            baudrate=SPI_HERTZ,
             polarity=1,
             phase=0,
             sck=pins.gpio_output(clk, 1),
-            mosi=load_pin,
+            mosi=load_line.pin,
             miso=pins.pulled_up(data),
         )
         self._bytes = bytearray(chain + 1)
@@ -44,8 +45,6 @@ class Device(Driver):
         for bank in self._banks:
             bank.feed((levels[at] | levels[at + 1] << 8) ^ 0xFFFF, now)
             at += 2
-
-    tick = scan
 
     def _read(self) -> None:
         self._load(0)

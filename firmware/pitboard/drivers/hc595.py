@@ -17,7 +17,7 @@ class Device(Driver):
         pins = self.board.pins
         pins.provide(self, self._first_pin, 8 * self.size)
         self._disable = pins.output(params[4], 1) if params[4:] else None
-        self._latch = pins.output(latch, 0)
+        self._latch = pins.timed_output(latch, 0).drive
         self._spi = pins.spi_output(din, clk)
         self._bytes = bytearray(self.size)
         self._driven = bytearray(self.size)

@@ -5,6 +5,7 @@ Memory: the backlight, then the characters row by row, each less 0x20."""
 from pitboard.clock import ticks_us
 from pitboard.i2c import I2cDriver
 from pitwire import TICKS
+from pitwire.viper import ptr8, viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,16 +26,22 @@ _SETTINGS = ((0x28, 100), (_DISPLAY_OFF, 100), (0x01, 2500), (0x06, 100), (0x0C,
 # two lines, no shift, left to right, on.
 _MENDING = _WAKE + ((0x28, 100), (0x02, 2500), (0x06, 100), (0x0C, 100))
 _MEND_EVERY_US = 3_000_000
+# A supply that was off for less than this is hardly likely, and mending would put it right.
+_TRUSTED_US = 40_000
+_RUN = 2  # Two characters take as long as an address and one: a millisecond, at 100 kHz.
+_STEPS = 10
 
 
 class Device(I2cDriver):
     def attach_chip(self, *params: int) -> None:
         (self._columns,) = params
+        if not self._columns or (self.size - 1) % self._columns:
+            raise ValueError("an LCD's memory is not a whole number of rows")
         self._port = bytearray(1)
-        self._both = bytearray(10)  # an address and a character
-        self._last = memoryview(self._both)[5:]
-        self._light = 0
-        self._nibble = self._last[:3]
+        self._both = view = memoryview(bytearray(_STEPS))  # an address and a character
+        self._last, self._nibble, self._run = view[5:], view[5:8], view[1:]
+        self._light = self._heard_at = 0
+        self._is_checked = False
         self._cursor = -1
         self._steps_left = self._sent_at = self._wait_us = 0
 
@@ -57,21 +64,43 @@ class Device(I2cDriver):
         if self._steps_left:
             self._mend()
             return 0
-        self.receive(self._port)
-        if self._port[0] & _ENABLE:  # only power-on leaves it high
-            raise OSError("it has lost power")
-        if offset == 0:
-            self._light = _LIGHT if self.memory[0] else 0
-            self._rest()
-            return 1
-        row = (offset - 1) // self._columns
-        # Rows 2 and 3 are the ends of rows 0 and 1.
-        address = (row & 1) * 0x40 + (row >> 1) * self._columns + (offset - 1) % self._columns
-        self._encode(0, _SET_ADDRESS | address, 0)
-        self._encode(5, self.memory[offset] + 0x20 & 0xFF, _DATA)
-        self.send(self._last if address == self._cursor else self._both)
-        self._cursor = address + 1
+        if not self._is_checked and ticks_us() - self._heard_at & TICKS >= _TRUSTED_US:
+            self.receive(self._port)
+            if self._port[0] & _ENABLE:  # only power-on leaves it high
+                raise OSError("it has lost power")
+            self._is_checked = True
+            return 0
+        self._is_checked = False
+        self._heard_at = ticks_us()
+        if offset:
+            return self._write_characters(offset)
+        self._light = _LIGHT if self.memory[0] else 0
+        self._rest()
         return 1
+
+    @viper
+    def _write_characters(self, offset: int) -> int:
+        memory = self.memory
+        columns = int(self._columns)
+        row = (offset - 1) // columns
+        column = (offset - 1) % columns
+        # Rows 2 and 3 are the ends of rows 0 and 1.
+        address = (row & 1) * 0x40 + (row >> 1) * columns + column
+        count = 1
+        if address != int(self._cursor):
+            self._encode(0, _SET_ADDRESS | address, 0)
+            steps = self._both
+        elif column + 1 < columns and self.stale[offset + 1]:
+            count = _RUN
+            steps = self._run
+        else:
+            steps = self._last
+        self._encode(5, int(memory[offset + count - 1]) + 0x20, _DATA)
+        if count == _RUN:  # The first character's last step stands for the second's first.
+            self._encode(1, int(memory[offset]) + 0x20, _DATA)
+        self.send(steps)
+        self._cursor = address + count
+        return count
 
     def refresh(self) -> None:
         self.refresh_cell()
@@ -102,10 +131,17 @@ class Device(I2cDriver):
         self._port[0] = self._light
         self.send(self._port)
 
+    @viper
     def _encode(self, at: int, byte: int, register: int) -> None:
         """The register is chosen before E rises, and each nibble is taken as E falls."""
-        steps, lines = self._both, register | self._light
-        steps[at] = steps[at + 2] = byte & 0xF0 | lines
-        steps[at + 1] = steps[at] | _ENABLE
-        steps[at + 4] = byte << 4 & 0xF0 | lines
-        steps[at + 3] = steps[at + 4] | _ENABLE
+        if at < 0 or at + 5 > _STEPS:
+            return
+        steps = ptr8(self._both)
+        lines = register | int(self._light)
+        high = byte & 0xF0 | lines
+        low = byte << 4 & 0xF0 | lines
+        steps[at] = high
+        steps[at + 1] = high | _ENABLE
+        steps[at + 2] = high
+        steps[at + 3] = low | _ENABLE
+        steps[at + 4] = low

@@ -12,8 +12,8 @@ import machine
 from pitboard.driver import Driver
 from pitwire import TICKS
 from pitwire.records import DETENTS, FIRST_EXPANDER_PIN, MAX_DETENTS
+from pitwire.viper import viper
 
-_PHASE = b"\0\1\3\2"  # the place in the cycle, by A closed + 2 * B closed
 _FILTER_NS = 10_000
 # By edges a detent: the sum at which one counts, how long a knob must be still to have stopped, and
 # the sum that each phase stands for at rest.
@@ -24,19 +24,26 @@ _RULES = {
 }
 
 
+@viper
+def _phase_of(a: int, b: int) -> int:
+    """The place in the cycle, from the lowest bit of each, which is 1 for a closed contact."""
+    return (a ^ b) & 1 | (b & 1) << 1
+
+
 class Device(Driver):
+    scans = True
+
     def attach(self, *params: int) -> None:
         self._a, self._b, self._edges, self._is_reversed = params
         self._enough, self._stopped_us, self._resting_sums = _RULES[self._edges]
         self._sum = self._count = self._moved_at = 0
         self._direction = 0  # of the latest edge, or 0 once the knob has stopped
         self._phase = -1
-        self._skipped = False
+        self._skipped = self._is_turning = False
         self._counter = self._claim_counter()
         if self._counter is None:
             self._poll()
         else:
-            self.scans = True
             for pin in self._a, self._b:
                 self.board.pins.before_injection[pin] = self._leave_counter
 
@@ -61,82 +68,101 @@ class Device(Driver):
         return counter
 
     def _read_phase(self) -> int:
-        return _PHASE[3 - self._pin_a.value() - 2 * self._pin_b.value()]
+        return _phase_of(self._pin_a.value() ^ 1, self._pin_b.value() ^ 1)
 
     def _poll(self) -> None:
         self._bank_a = self.board.pins.input(self._a)
         self._bank_b = self.board.pins.input(self._b)
-        self._bank_a.urgent = self._bank_b.urgent = self.ticks = True
+        self._bank_a.urgent = self._bank_b.urgent = True
         for bank in {self._bank_a, self._bank_b}:
-            bank.sleepers += (self,)
+            bank.knobs += (self,)
+        self.board.ticker.add_knob(self.follow, 1 << (self._a & 15) | 1 << (self._b & 15))
 
     def _leave_counter(self) -> None:
         """Injected edges never reach the hardware, so the knob is polled from now on."""
         if self._counter is not None:
             self.stop()
             self._poll()
-            self.board.start_ticking(self)
             self.board.tick()
 
+    @viper
     def scan(self, now: int) -> None:
-        if self._counter is None:
+        counter = self._counter
+        count = 0
+        if counter:
+            count = int(counter.value())
+            edges = count - int(self._count)
+            if edges:
+                self._sum = int(self._sum) + edges
+                self._count = count
+                self._moved_at = now
+                self._is_turning = True
+        if not self._is_turning:
             return
-        count = self._counter.value()
-        if count != self._count:
-            self._direction = 1 if count > self._count else -1
-            self._sum += count - self._count
-            self._count = count
-            self._moved_at = now
-        if not self._direction:
+        total = int(self._sum)
+        enough = int(self._enough)
+        if total >= enough or total + enough <= 0:
+            self._report(enough)
+        elif now - int(self._moved_at) & TICKS < int(self._stopped_us):
             return
-        if not -self._enough < self._sum < self._enough:
-            self._report(self._enough)
-        elif now - self._moved_at & TICKS >= self._stopped_us:
+        elif not counter:
+            self._come_to_rest(self._phase)
+        else:
             phase = self._read_phase()
-            if self._counter.value() == count:  # or the pins would be an edge ahead of the sum
+            if int(counter.value()) == count:  # or the pins would be an edge ahead of the sum
                 self._come_to_rest(phase)
 
-    def tick(self, now: int) -> None:
+    @viper
+    def follow(self, now: int) -> None:
+        """Count the edges of a polled knob."""
         a = self._bank_a
         b = self._bank_b
-        phase = _PHASE[a.closed >> (self._a & 15) & 1 | (b.closed >> (self._b & 15) & 1) << 1]
-        if phase != self._phase:
-            if self._phase < 0:
-                if not (a.is_sampled and b.is_sampled):
-                    return
-                self._sum = self._resting_sums[phase]
-            elif phase - self._phase & 1:
-                self._direction = 2 - (phase - self._phase & 3)
-                self._sum += self._direction * (3 if self._skipped else 1)
-                self._skipped = False
-            # Two edges at once have no direction of their own. They take that of the edge before
-            # them or, from a detent at which the hand may have reversed, that of the next.
-            elif self._skipped:
-                self._sum += 4 * self._direction
-                self._skipped = False
-            elif self._direction and (self._phase or self._edges < 4):
-                self._sum += 2 * self._direction
-            else:
-                self._skipped = True
-            self._phase = phase
-            self._moved_at = now
-        if not -self._enough < self._sum < self._enough:
-            self._report(self._enough)
-        elif now - self._moved_at & TICKS >= self._stopped_us:
-            self.ticks = not self._come_to_rest(phase)
+        phase = int(
+            _phase_of(int(a.closed) >> (int(self._a) & 15), int(b.closed) >> (int(self._b) & 15))
+        )
+        before = int(self._phase)
+        if phase == before:
+            return
+        total = int(self._sum)
+        direction = int(self._direction)
+        is_skip = False
+        if before < 0:
+            if not (a.is_sampled and b.is_sampled):
+                return
+            total = int(self._resting_sums[phase])
+        elif phase - before & 1:
+            direction = 2 - (phase - before & 3)
+            self._direction = direction
+            total += direction
+            if self._skipped:
+                total += 2 * direction
+        # Two edges at once have no direction of their own. They take that of the edge before
+        # them or, from a detent at which the hand may have reversed, that of the next.
+        elif self._skipped:
+            total += 4 * direction
+        elif direction and (before or int(self._edges) < 4):
+            total += 2 * direction
+        else:
+            is_skip = True
+        self._skipped = is_skip
+        self._sum = total
+        self._phase = phase
+        self._moved_at = now
+        self._is_turning = True
+        enough = int(self._enough)
+        if total >= enough or total + enough <= 0:
+            self._report(enough)
 
-    def _come_to_rest(self, phase: int) -> bool:
-        """False while a detent waits for room in the queue."""
+    def _come_to_rest(self, phase: int) -> None:
         edges = self._edges
         is_past_a = edges == 2 and self._sum == 1 and phase & 1
         if (is_past_a or (edges == 1 and self._sum)) and not self._report(1):
-            return False
+            return  # The detent waits for room in the queue.
         # Where the contacts show a detent, a remainder comes from edges that were missed.
         if self._skipped or not phase % edges:
             self._sum = self._resting_sums[phase]
         self._direction = 0
-        self._skipped = False
-        return True
+        self._skipped = self._is_turning = False
 
     def _report(self, first: int) -> bool:
         """Send the detents in the sum, where the first takes `first` edges."""
@@ -154,8 +180,7 @@ class Device(Driver):
     def forget_pins(self) -> None:
         self._phase = -1
         self._direction = 0
-        self._skipped = False
-        self.ticks = True
+        self._skipped = self._is_turning = False
 
     def stop(self) -> None:
         if self._counter is not None:

@@ -1,14 +1,13 @@
 """A key matrix. Parameters: its first pin's number, 1 if it has diodes, how many rows, the rows'
 pins, and the columns' pins."""
 
-from time import sleep_us
-
 from machine import Pin
 
+from pitboard.clock import pause_us
 from pitboard.driver import Driver
 from pitwire import TICKS
 
-_SETTLE_US = 20  # for the weak pull-ups to undo the row before
+_SETTLE_US = 25  # for the weak pull-ups to undo the row before
 _STEADY_US = 3000
 
 
@@ -46,11 +45,10 @@ class Device(Driver):
         if self._is_known:
             self._feed(self._closed, now)
 
-    tick = scan
-
     def _read_row(self, index: int) -> int:
         self._rows[index](0)
-        sleep_us(_SETTLE_US)
+        self.board.tick()
+        pause_us(_SETTLE_US)
         seen, bit = 0, 1
         for read in self._columns:
             if not read():
@@ -63,6 +61,7 @@ class Device(Driver):
         """Any corner of a closed rectangle may be a phantom, so all four stay as they were."""
         seen = self._seen
         for row in range(len(seen)):
+            self.board.tick()
             doubtful = 0
             for other in range(len(seen)):
                 shared = seen[row] & seen[other]

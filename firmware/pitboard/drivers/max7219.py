@@ -3,6 +3,7 @@
 Memory, for each module from the nearest: its eight digit registers, then its intensity."""
 
 from pitboard.driver import Driver
+from pitwire.viper import ptr8, viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +21,10 @@ class Device(Driver):
 
     def attach(self, *params: int) -> None:
         din, clk, cs, self._chain = params
+        if self.size != _MODULE_BYTES * self._chain:
+            raise ValueError("a MAX7219 chain has the wrong amount of memory")
         pins = self.board.pins
-        self._select = pins.output(cs, 1)
+        self._select = pins.timed_output(cs, 1).drive
         self._spi = pins.spi_output(din, clk)
         self._words = bytearray(2 * self._chain)
         self._turn = 0
@@ -35,16 +38,20 @@ class Device(Driver):
             self._set_all(register, value)
             yield 0
 
+    @viper
     def write(self, offset: int) -> int:
         """One latch takes a register for every module, so the same cell of each goes along."""
+        memory = ptr8(self.memory)
+        stale = ptr8(self.stale)
+        words = ptr8(self._words)
         offset %= _MODULE_BYTES
-        register, words = _REGISTERS[offset], self._words
-        at = 2 * self._chain
+        register = int(_REGISTERS[offset])
+        at = 2 * int(self._chain)
         while at:
             at -= 2
             words[at] = register
-            words[at + 1] = self.memory[offset]
-            self.stale[offset] = 0
+            words[at + 1] = memory[offset]
+            stale[offset] = 0
             offset += _MODULE_BYTES
         self._latch()
         return 1
@@ -60,14 +67,21 @@ class Device(Driver):
     def stop(self) -> None:
         self._set_all(_SHUTDOWN, 0)
 
+    @viper
     def _set_all(self, register: int, value: int) -> None:
-        for module in range(self._chain):
-            self._words[2 * module] = register
-            self._words[2 * module + 1] = value
+        words = ptr8(self._words)
+        for module in range(int(self._chain)):
+            words[2 * module] = register
+            words[2 * module + 1] = value
         self._latch()
 
+    @viper
     def _latch(self) -> None:
-        self._select(1)  # a Ctrl-C may have left it low
-        self._select(0)
+        select = self._select
+        tick = self.board.tick
+        select(1)  # a Ctrl-C may have left it low
+        select(0)
+        tick()
         self._spi.write(self._words)
-        self._select(1)
+        tick()
+        select(1)

@@ -2,8 +2,8 @@
 
 Memory, if it has outputs: the levels of port A, then of port B."""
 
-from pitboard.binding import bind
 from pitboard.i2c import I2cDriver
+from pitwire.viper import ptr8, viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +29,6 @@ class Device(I2cDriver):
     def prepare(self) -> None:
         self.ticks = self._bank.urgent
         self.scans = not self.ticks and self._outputs != 0xFFFF
-        if self.ticks or self.scans:
-            bind(self, "read_registers")
 
     def setup(self) -> "Iterator[int]":
         self.write_registers(_IOCON_IF_BANKED, b"\0")
@@ -49,16 +47,17 @@ class Device(I2cDriver):
         self.write_registers(_IODIR, bytes((inputs & 0xFF, inputs >> 8, 0, 0)))  # and IPOL
         yield 1000  # for the weak pull-ups to charge long wires
 
+    @viper
     def scan(self, now: int) -> None:
-        pair = self._pair
-        self.read_registers(_GPIO, pair)
-        levels = pair[0] | pair[1] << 8 | self._outputs
-        if levels != self._levels:
+        """This is most of a large board's work, so it leaves out the usual tick."""
+        buffer = self._pair
+        self.reach(self.route).readfrom_mem_into(self.chip_address, _GPIO, buffer)
+        pair = ptr8(buffer)
+        levels = pair[0] | pair[1] << 8 | int(self._outputs)
+        if levels != int(self._levels):
             self._check_set_up()
             self._levels = levels
         self._bank.feed(levels ^ 0xFFFF, now)
-
-    tick = scan
 
     def write(self, offset: int) -> int:
         self._pair[0] = self.memory[0] | self._driven[0]

@@ -1,8 +1,7 @@
 """Channels of a 4067 or 4051. Parameters: 1 if analog, the signal pin, how many select pins, those
 pins, and the numbers of the pins to read."""
 
-from time import sleep_us
-
+from pitboard.clock import pause_us
 from pitboard.driver import Driver
 from pitwire import TICKS
 
@@ -42,8 +41,6 @@ class Device(Driver):
                 self._select(pin)
                 self.board.pins.analogs[pin].feed(self._voltage() >> 4, now)
 
-    tick = scan
-
     def _select(self, pin: int) -> None:
         changed = pin ^ self._selected
         self._selected = pin
@@ -54,4 +51,5 @@ class Device(Driver):
             if not changed:
                 break
             pin >>= 1
-        sleep_us(_SETTLE_US)
+        self.board.tick()
+        pause_us(_SETTLE_US)

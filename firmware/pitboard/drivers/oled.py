@@ -7,6 +7,7 @@ further row that it covers. Those hold nothing: their stale marks say which rows
 from array import array
 
 from pitboard.i2c import I2cDriver
+from pitwire.viper import ptr8, ptr16, viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 _CELL = 6
 _LAST_CELL_END = 126
 _HEADER = 7
+_MOST_COLUMNS = 24  # in one transfer
+_MOST_SCALE = 3
+_FIELDS = 5
 _OFF = b"\0\xae"
 _ON = b"\0\xaf"
 # ASCII from the space on, and then a degree sign. Each has five columns, with bit 0 at the top.
@@ -68,16 +72,23 @@ class Device(I2cDriver):
         # An SH1106's supply is on from power-on, and may be set only while the display is off.
         self._first = _OFF + b"\xad\x8b" if is_sh1106 else _OFF
         self._contrast = bytearray(b"\0\x81\0")
-        self._cells = bytearray(5)  # for each offset: page, x, scale, row within it, and width
+        self._cells = bytearray(
+            _FIELDS
+        )  # for each offset: page, x, scale, row within it, and width
         for at in range(3, len(params), 4):
             row, column, width, scale = params[at : at + 4]
+            if not 0 < scale <= _MOST_SCALE or (column + width * scale) * _CELL > _LAST_CELL_END:
+                raise ValueError("a run of characters does not fit the OLED")
             for down in range(scale):
                 for across in range(width):
                     x = (column + across * scale) * _CELL
                     self._cells += bytes((row + down, x, scale, down, width))
-        self._packet = bytearray(b"\x80\0\x80\0\x80\0\x40" + bytes(3 * _CELL + 2))
-        view = memoryview(self._packet)
-        self._packets = {size: view[: _HEADER + size] for size in (6, 8, 12, 14, 18, 20)}
+        if len(self._cells) != _FIELDS * self.size:
+            raise ValueError("an OLED's memory does not match its runs")
+        self._most_columns = min(_MOST_COLUMNS, self.bus.most_bytes - _HEADER)
+        self._packet = bytearray(b"\x80\0\x80\0\x80\0\x40" + bytes(_MOST_COLUMNS + 2))
+        view, sizes = memoryview(self._packet), range(_CELL, _MOST_COLUMNS + 1, _CELL)
+        self._packets = {it: view[: _HEADER + it] for size in sizes for it in (size, size + 2)}
 
     def setup(self) -> "Iterator[int]":
         self.send(self._first)
@@ -95,20 +106,48 @@ class Device(I2cDriver):
             self.send(self._contrast)
             self.send(_ON)
             return 1
-        cells, at = self._cells, 5 * offset
-        x, scale, down = cells[at + 1], cells[at + 2], cells[at + 3]
-        self._draw(self.memory[offset - down * cells[at + 4]], scale, down)
-        size, packet = _CELL * scale, self._packet
-        if x + size == _LAST_CELL_END:  # two columns of the glass are left over
-            packet[_HEADER + size] = packet[_HEADER + size + 1] = 0
+        return self._write_characters(offset)
+
+    @viper
+    def _write_characters(self, offset: int) -> int:
+        """Send one character, and as many changed ones to its right as the transfer can take."""
+        end = int(self.size)
+        if offset < 1 or offset >= end:
+            return 0
+        cells = ptr8(self._cells)
+        stale = ptr8(self.stale)
+        memory = ptr8(self.memory)
+        packet = ptr8(self._packet)
+        page = cells[_FIELDS * offset]
+        left = cells[_FIELDS * offset + 1]
+        size = 0
+        cell = offset
+        while cell < end:
+            at = _FIELDS * cell
+            scale = cells[at + 2]
+            if size and not (
+                stale[cell]
+                and cells[at] == page
+                and cells[at + 1] == left + size
+                and size + _CELL * scale <= int(self._most_columns)
+            ):
+                break
+            down = cells[at + 3]
+            self._draw(memory[cell - down * cells[at + 4]], scale, down, _HEADER + size)
+            if down + 1 < scale:
+                stale[cell + cells[at + 4]] = 1
+            size += _CELL * scale
+            cell += 1
+        if left + size == _LAST_CELL_END:  # two columns of the glass are left over
+            packet[_HEADER + size] = 0
+            packet[_HEADER + size + 1] = 0
             size += 2
-        packet[1] = 0xB0 | cells[at]
-        packet[3] = x + self._margin & 15
-        packet[5] = 0x10 | x + self._margin >> 4
+        left += int(self._margin)
+        packet[1] = 0xB0 | page
+        packet[3] = left & 15
+        packet[5] = 0x10 | left >> 4 & 15
         self.send(self._packets[size])
-        if down + 1 < scale:
-            self.stale[offset + cells[at + 4]] = 1
-        return 1
+        return cell - offset
 
     def refresh(self) -> None:
         self.refresh_cell()
@@ -118,18 +157,21 @@ class Device(I2cDriver):
     def stop(self) -> None:
         self.send(_OFF)
 
-    def _draw(self, character: int, scale: int, down: int) -> None:
+    @viper
+    def _draw(self, character: int, scale: int, down: int, at: int) -> None:
         """Put the eight pixel rows that are `down` pages into a magnified glyph in the packet."""
-        first = 5 * character % len(_FONT)
-        tall = 16 * (scale - 2)
-        packet, at = self._packet, _HEADER
-        for column in range(first, first + _CELL - 1):
-            bits = _FONT[column]
+        font = ptr8(_FONT)
+        tall = ptr16(_TALL)
+        packet = ptr8(self._packet)
+        first = (_CELL - 1) * character % int(len(_FONT))
+        table = 16 * (scale - 2)
+        for column in range(_CELL):
+            bits = 0
+            if column < _CELL - 1:
+                bits = font[first + column]
             if scale > 1:
-                bits = _TALL[tall + (bits & 15)] | _TALL[tall + (bits >> 4)] << 4 * scale
+                bits = tall[table + (bits & 15)] | tall[table + (bits >> 4)] << 4 * scale
                 bits = bits >> 8 * down & 0xFF
             for _ in range(scale):
                 packet[at] = bits
                 at += 1
-        for gap in range(at, at + scale):
-            packet[gap] = 0

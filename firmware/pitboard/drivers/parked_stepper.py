@@ -8,10 +8,22 @@ from esp32 import NVS
 
 from pitboard.clock import ticks_ms, ticks_us
 from pitboard.drivers import stepper
+from pitboard.drivers.stepper import (
+    AT,
+    FOLLOWING,
+    HALF_WAY,
+    IS_AWAKE,
+    MODE,
+    PHASE,
+    POSITIONS,
+    STEPPED_AT,
+    TARGET,
+)
 from pitwire import TICKS
 from pitwire.records import NEEDLE_DOUBTFUL, NEEDLE_UNSAVED
 
-_PHASE_BITS = 3
+_PHASE_BITS = 3  # enough for any coils, and a driver chip keeps its own phase
+_PHASE_MASK = (1 << _PHASE_BITS) - 1
 _FOLLOW_US = 10_000  # for the rotor to line up with its coils
 _SAVE_EVERY_MS = 5000  # a reading that hovers about the parking place must not wear out the flash
 _ON_THE_MOVE = 0  # a place is stored as an odd number
@@ -82,20 +94,19 @@ class Device(stepper.Device):
         super().attach(*params)
         self._park = self.idle[1] << 16 | self.idle[2] << 8 | self.idle[3]
         # A place is counted in the motor's own direction, so that changing `reverse` keeps it.
-        self._sign = -1 if self._reverse else 1
+        self._sign = -1 if self._is_reversed else 1
         self._saved_at = ticks_ms() - _SAVE_EVERY_MS & TICKS
-        if self._state != stepper.FOLLOWING:  # An earlier configuration may have homed it.
-            self._state = stepper.FOLLOWING
+        if self._state[MODE] != FOLLOWING:  # An earlier configuration may have homed it.
+            self._state[MODE] = FOLLOWING
             self._resume(self._store.place)
         self.warnings = self._store.warnings
-        if self._coils:  # the rotor may have crept while they were off, and this draws it back
-            self._step(0)
-        self._stepped_at, self._wait_us = ticks_us(), _FOLLOW_US
+        self._energise()  # The rotor may have crept while the coils were off. This draws it back,
+        self._face(1)  # and this gives it the time.
 
     def _take_over(self, pins: "tuple[int, ...]", signature: int) -> None:
         lowest = min(pins)
         self._store = stores[lowest] = stores.get(lowest) or NeedleStore(lowest)
-        if self._state == stepper.FOLLOWING:
+        if self._state[MODE] == FOLLOWING:
             self._store.trust()
         elif any(stepper.last_driver(pin) not in (None, 0, signature) for pin in pins):
             self._store.doubt()
@@ -103,28 +114,24 @@ class Device(stepper.Device):
 
     def _resume(self, place: "int | None") -> None:
         if place is None:
-            self._at, self._phase = self._park, self._sign * self._park % self._cycle
+            self._assume(self._park, self._sign * self._park)
         else:
-            self._at = self._sign * (place >> _PHASE_BITS)
-            self._phase = place & (1 << _PHASE_BITS) - 1
-        if self._turn:
-            self._at %= self._turn
-        self._target = self._at
+            self._assume(self._sign * (place >> _PHASE_BITS), place & _PHASE_MASK)
 
     def write(self, offset: int) -> int:
         self._read_target()
-        self._wake()
+        self._set_off()
         return 4 - offset
 
     def shift(self, steps: int) -> None:
         """Move the needle's zero, and the needle with it. No steps means that it is right now."""
-        self._at = (self._at - steps) % self._turn if self._turn else self._at - steps
+        self._state[AT] = self._wrapped(self._state[AT] - steps)
         if not steps:
             self._store.trust()
-        self._wake()
+        self._set_off()
 
     def refresh(self) -> None:
-        if not self.ticks:
+        if not self._state[IS_AWAKE]:
             self._arrive()
         if self.warnings != self._store.warnings:
             self.warnings = self._store.warnings
@@ -132,16 +139,16 @@ class Device(stepper.Device):
 
     def stop(self) -> None:
         """A step that has been counted must also be made, before the coils go off."""
-        sleep_us(max(0, _FOLLOW_US - (ticks_us() - self._stepped_at & TICKS)))
+        sleep_us(max(0, _FOLLOW_US - (ticks_us() - self._state[STEPPED_AT] & TICKS)))
         super().stop()
 
-    def _wake(self) -> None:
-        self.ticks = True
-        if self._at != self._target and not self._store.is_moving:
+    def _set_off(self) -> None:
+        self._wake()
+        if self._state[AT] != self._state[TARGET] and not self._store.is_moving:
             self._store.leave()
 
     def _arrive(self) -> None:
-        if self._at != self._park or not self._store.is_moving:
+        if self._state[AT] != self._park or not self._store.is_moving:
             return
         now = ticks_ms()
         if now - self._saved_at & TICKS >= _SAVE_EVERY_MS or not self.board.outbox.is_open:
@@ -149,4 +156,5 @@ class Device(stepper.Device):
             self._remember()
 
     def _remember(self) -> None:
-        self._store.save(self._sign * self._at << _PHASE_BITS | self._phase)
+        at = (self._state[AT] + HALF_WAY & POSITIONS) - HALF_WAY
+        self._store.save(self._sign * at << _PHASE_BITS | self._state[PHASE] & _PHASE_MASK)

@@ -28,8 +28,6 @@ class Device(I2cDriver):
         self.receive(ports)
         self._bank.feed((ports[0] | ports[-1] << 8 | self._outputs) ^ 0xFFFF, now)
 
-    tick = scan
-
     def write(self, offset: int) -> int:
         self._put(self.memory)
         return self.size - offset

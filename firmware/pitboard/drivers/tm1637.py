@@ -1,10 +1,10 @@
 """A TM1637. Parameters: clk and dio. Memory: its six grids, then a brightness from 0 to 7."""
 
-from time import sleep_us
-
 from machine import Pin
 
+from pitboard.clock import pause_us
 from pitboard.driver import Driver
+from pitwire.viper import viper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,19 +16,20 @@ _ADDRESS = 0xC0
 _OFF = 0x80
 _ON = 0x88
 _RISE_US = 300
+_LEVEL_US = 2  # The chip's clock may run at 250 kHz.
 
 
 class Device(Driver):
-    """The clock needs no delays: a call to a pin outlasts the 400 ns that the chip asks for. Both
-    lines are driven high, since many modules have capacitors that a pull-up fills in 100 µs."""
+    """Both lines are driven high, since many modules have capacitors that a pull-up takes 100 µs
+    to fill."""
 
     refreshes = True
 
     def attach(self, *params: int) -> None:
         clk, dio = params
-        self._pin = self.board.pins.gpio_output(dio, 1)
-        self._data = self._pin.value
-        self._clock = self.board.pins.output(clk, 1)
+        data = self.board.pins.timed_output(dio, 1, _LEVEL_US)
+        self._pin, self._data = data.pin, data.drive
+        self._clock = self.board.pins.timed_output(clk, 1, _LEVEL_US).drive
 
     def setup(self) -> "Iterator[int]":
         # The grids hold noise at power-up, and writing the brightness turns the display on.
@@ -49,7 +50,7 @@ class Device(Driver):
         self._pin.init(Pin.OPEN_DRAIN, Pin.PULL_UP, value=1)
         for _ in range(2):
             self._end()
-            sleep_us(_RISE_US)
+            pause_us(_RISE_US)
         self._pin.init(Pin.OUT, value=1)
         self._command(_OFF)
 
@@ -61,18 +62,23 @@ class Device(Driver):
         if not answered:
             raise OSError("no answer")
 
+    @viper
     def _send(self, byte: int) -> bool:
-        clock, data = self._clock, self._data
+        clock = self._clock
+        data = self._data
+        tick = self.board.tick
         for bit in range(8):
             clock(0)
             data(byte >> bit & 1)
             clock(1)
+            if bit & 3 == 3:
+                tick()
         self._pin.init(Pin.OPEN_DRAIN, Pin.PULL_UP, value=byte >> 7)
         clock(0)
         data(0)  # the chip is slow to empty a capacitor, but can keep it empty
         data(1)
         clock(1)
-        answered = not data()
+        answered = int(self._pin.value()) == 0
         clock(0)
         self._pin.init(Pin.OUT, value=0)
         return answered

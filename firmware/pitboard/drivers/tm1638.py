@@ -4,6 +4,7 @@ Memory: its sixteen bytes of display RAM, then a brightness from 0 to 7."""
 
 from machine import Pin, SoftSPI
 
+from pitboard.clock import pause_us
 from pitboard.driver import Driver
 from pitwire import TICKS
 
@@ -19,6 +20,7 @@ _OFF = 0x80
 _ON = 0x88
 _READ_EVERY_US = 4000  # the chip itself looks at its keys every 4.7 ms
 _FIRST_SCAN_US = 15_000
+_RISE_US = 10  # for the pull-up to charge DIO, once the chip has let go of it
 # The chip sends and takes the lowest bit first, and SoftSPI the highest.
 _MIRRORED_NIBBLES = b"\x00\x08\x04\x0c\x02\x0a\x06\x0e\x01\x09\x05\x0d\x03\x0b\x07\x0f"
 _LEFT_KEY, _RIGHT_KEY = 0x80, 0x08  # as SoftSPI reads them, in each of the four bytes
@@ -35,7 +37,7 @@ class Device(Driver):
         stb, clk, dio, first_pin = params
         pins = self.board.pins
         (self._bank,) = pins.provide(self, first_pin, 16)
-        self._strobe = pins.output(stb, 1)
+        self._strobe = pins.timed_output(stb, 1).drive
         self._data = pins.pulled_up(dio)
         # A half period of 3 µs lets the module's 10 kΩ charge its 100 pF and a cable.
         self._spi = SoftSPI(
@@ -94,11 +96,13 @@ class Device(Driver):
         answer = self._answer
         self._spi.readinto(answer, 0xFF)
         self._strobe(1)
+        self.board.tick()
         keys = strays = 0
         for index in range(4):
             byte = answer[index]
             strays |= byte & ~(_LEFT_KEY | _RIGHT_KEY)
             keys |= (byte >> 7 | (byte & _RIGHT_KEY) << 1) << index
+        pause_us(_RISE_US)
         if strays or not self._data.value():
             raise OSError("no answer")
         return keys
@@ -112,3 +116,4 @@ class Device(Driver):
     def _send(self, byte: int) -> None:
         self._byte[0] = _mirrored(byte)
         self._spi.write(self._byte)
+        self.board.tick()

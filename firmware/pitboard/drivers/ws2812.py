@@ -7,6 +7,7 @@ from machine import bitstream
 from pitboard.clock import ticks_us
 from pitboard.driver import Driver
 from pitwire import TICKS
+from pitwire.viper import ptr8, viper
 
 _TIMING_NS = (400, 850, 800, 450)
 _LATCH_US = 300
@@ -27,16 +28,29 @@ class Device(Driver):
     def write(self, offset: int) -> int:
         if not self._has_latched():
             return 0
-        memory, frame, stale = self.memory, self._frame, self.stale
+        total = self._total()
+        self._scale(4096 if total <= self._budget else (self._budget << 12) // total)
+        self.board.tick()
+        self._send(self._frame)
+        return self.size - offset
+
+    @viper
+    def _total(self) -> int:
+        memory = ptr8(self.memory)
         total = 0
-        for index in range(self.size):
+        for index in range(int(self.size)):
             total += memory[index]
-        share = 4096 if total <= self._budget else (self._budget << 12) // total
-        for index in range(self.size):
+        return total
+
+    @viper
+    def _scale(self, share: int) -> None:
+        """Fill the frame, with `share` 4096ths of each byte."""
+        memory = ptr8(self.memory)
+        frame = ptr8(self._frame)
+        stale = ptr8(self.stale)
+        for index in range(int(self.size)):
             frame[index] = memory[index] * share >> 12
             stale[index] = 0
-        self._send(frame)
-        return self.size - offset
 
     def refresh(self) -> None:
         """A frame cannot be sliced, so it is repeated seldom."""

@@ -21,7 +21,7 @@ from typing import Any, cast
 
 from pitlink.blinka.buses import I2C, SoftSPI
 from pitlink.blinka.nvs import NVS
-from pitlink.blinka.pins import ADC, PWM, AdapterLost, Pin
+from pitlink.blinka.pins import ADC, PWM, AdapterLost, Pin, Registers
 from pitlink.blinka.supervisor import PARK_SECONDS
 from pitlink.emulator.cpython import CPython
 from pitlink.emulator.virtual.fakes.system import System
@@ -108,7 +108,11 @@ def _modules(serial: Serial, interpreter: Installed, adapter: str) -> dict[str, 
         "esp32": SimpleNamespace(NVS=partial(NVS, interpreter.name)),
         "gc": SimpleNamespace(collect=gc.collect, mem_free=interpreter.mem_free),
         "machine": SimpleNamespace(
-            idle=serial.idle, unique_id=adapter.encode, SoftI2C=I2C, **peripherals
+            idle=serial.idle,
+            mem32=Registers(),
+            unique_id=adapter.encode,
+            SoftI2C=I2C,
+            **peripherals,
         ),
         "micropython": SimpleNamespace(const=int),
         "select": SimpleNamespace(poll=lambda: serial, POLLIN=1),

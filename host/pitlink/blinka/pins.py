@@ -1,8 +1,9 @@
-"""MicroPython's `Pin`, `ADC` and `PWM`, over Blinka's."""
+"""MicroPython's `Pin`, `mem32`, `ADC` and `PWM`, over Blinka's."""
 
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
+from types import MappingProxyType
 from typing import Any, ParamSpec, TypeVar
 
 from pitlink.parts.pins import NAMED_PINS
@@ -12,6 +13,8 @@ R = TypeVar("R")
 
 _holders: dict[int, Any] = {}
 """The Blinka object that has each pin. Only one may at a time."""
+_digital: dict[int, "Pin"] = {}
+"""The `Pin` that last gave each of those a mode, while it is digital."""
 
 
 class AdapterLost(BaseException):
@@ -45,6 +48,7 @@ def _claim(number: int, kind: Any, **options: int) -> Any:
 
 
 def _release(number: int) -> None:
+    _digital.pop(number, None)
     if holder := _holders.pop(number, None):
         holder.deinit()
 
@@ -67,6 +71,7 @@ class Pin:
         self._io = _holders.get(self.id)
         if not isinstance(self._io, digitalio.DigitalInOut):
             self._io = _claim(self.id, digitalio.DigitalInOut)
+        _digital[self.id] = self
         self._is_driving = self._io.direction is digitalio.Direction.OUTPUT
         if mode == Pin.IN or (mode == Pin.OPEN_DRAIN and value):
             self._listen()
@@ -99,6 +104,28 @@ class Pin:
         return None
 
     __call__ = value
+
+
+class Registers:
+    """An ESP32's GPIO registers, from address 0. The firmware samples and steps through them."""
+
+    _FIRST_PIN_READ = MappingProxyType({0x3C: 0, 0x40: 32})
+    _FIRST_PIN_AND_LEVEL = MappingProxyType({8: (0, 1), 12: (0, 0), 20: (32, 1), 24: (32, 0)})
+
+    def __getitem__(self, address: int) -> int:
+        """Outputs read as 0, since each reading may be a round trip over USB."""
+        first = self._FIRST_PIN_READ[address]
+        return sum(
+            1 << number - first
+            for number, pin in _digital.items()
+            if 0 <= number - first < 32 and pin.mode == Pin.IN and pin.value()
+        )
+
+    def __setitem__(self, address: int, bits: int) -> None:
+        first, level = self._FIRST_PIN_AND_LEVEL[address]
+        for bit in range(bits.bit_length()):
+            if bits >> bit & 1:
+                _digital[first + bit].value(level)
 
 
 class ADC:

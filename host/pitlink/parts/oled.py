@@ -15,7 +15,7 @@ from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.text import Text, TextChip
 
 _COLUMNS = 21
-_LONGEST_TRANSFER = 27
+_LONGEST_TRANSFER = 33
 
 
 class _Run(NamedTuple):

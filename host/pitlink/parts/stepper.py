@@ -24,6 +24,10 @@ from pitlink.parts.pins import Pin, PinUse, Role
 _X27_DEGREES = 315
 _MOST_STEPS = 1_000_000
 _SEARCH_UNIT = 32
+_MOST_SPEED = 12_000
+_MOST_ACCELERATION = 60_000
+# Fewer steps in a turn are as likely to come from gears, and the motor could not go faster then.
+_TELLING_MICROSTEPS = (8, 16, 32, 64, 128, 256)
 _CLAMP_FROM_GROUND = SIGNAL_DIODE._replace(symbol=Symbol.REVERSED_DIODE)
 _A4988_SUPPLY = (
     Terminal("VMOT", Rail.MOTOR),
@@ -58,9 +62,15 @@ class Stepper(Gauge):
     steps_per_turn: int | None = Field(
         None, ge=8, le=60_000, description="Steps for one turn of the needle, after any gears."
     )
-    speed: int | None = Field(None, ge=10, le=2000, description="The most steps a second.")
+    microsteps: int | None = Field(
+        None,
+        ge=1,
+        le=256,
+        description="The steps into which a STEP/DIR driver divides each full step of the motor.",
+    )
+    speed: int | None = Field(None, ge=10, le=_MOST_SPEED, description="The most steps a second.")
     acceleration: int | None = Field(
-        None, ge=100, le=60_000, description="Steps a second, gained each second."
+        None, ge=100, le=_MOST_ACCELERATION, description="Steps a second, gained each second."
     )
     stop: bool | None = Field(
         None,
@@ -78,7 +88,14 @@ class Stepper(Gauge):
 
     @property
     def turn(self) -> int:
-        return self.steps_per_turn or _MOTORS[self.motor].steps_per_turn
+        return self.steps_per_turn or _MOTORS[self.motor].steps_per_turn * (self.microsteps or 1)
+
+    @property
+    def steps_per_full_step(self) -> int:
+        """`microsteps`, or else what `steps_per_turn` shows of it."""
+        ratio = self.turn / _MOTORS[self.motor].steps_per_turn
+        is_telling = self.motor == "step-dir" and ratio in _TELLING_MICROSTEPS
+        return self.microsteps or (int(ratio) if is_telling else 1)
 
     @property
     def has_stop(self) -> bool:
@@ -127,6 +144,8 @@ class Stepper(Gauge):
             yield ("pins",), f"this motor takes {len(names)} pins. Give {', '.join(names)}"
         if any(pin.chip for pin in self.pins):
             yield ("pins",), "an expander writes too unevenly, so steps would be lost. Use GPIOs"
+        if self.microsteps and self.motor != "step-dir":
+            yield ("microsteps",), "only a STEP/DIR driver makes microsteps. Remove it"
         shapes = [key for key in ("wrap", "per_turn", "sweep") if getattr(self, key)]
         if len(shapes) > 1:
             yield (shapes[1],), f"`{shapes[0]}` already says how far it turns. Remove one"
@@ -139,12 +158,13 @@ class Stepper(Gauge):
             yield from super().faults(chips)
 
     def attach(self, layout: Layout) -> None:
-        motor = _MOTORS[self.motor]
+        motor, microsteps = _MOTORS[self.motor], self.steps_per_full_step
         params = (
-            self.speed or motor.speed,
-            self.acceleration or motor.acceleration,
+            self.speed or min(_MOST_SPEED, motor.speed * microsteps),
+            self.acceleration or min(_MOST_ACCELERATION, motor.acceleration * microsteps),
             self.smooth_ms,
             math.ceil(self.limits[1] * 1.05 / _SEARCH_UNIT),
+            microsteps,
             self.turn * self.wrap,
             self.reverse,
             1 + self.sensor_invert if self.sensor else 0,

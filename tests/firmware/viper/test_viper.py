@@ -18,6 +18,7 @@ from tools.rv32.qemu import ARCHITECTURE, Qemu
 
 HERE = Path(__file__).parent
 CASE_FILES = sorted(HERE.glob("cases/*.py"))
+GUEST_FILES = ("fuzzing.py", "configuring.py", "runner.py")
 ROUNDS = int(os.environ.get("PITLINK_FUZZ_ROUNDS", "150"))
 
 OVERRUN = b"""
@@ -33,13 +34,13 @@ def overrun(fuzz):
 """
 
 
-def files(architecture, cases):
+def files(architecture, cases, rounds=ROUNDS):
     spec = world_spec(board_of("", "esp32s3"), "esp32s3", bytes(6), 1)
-    settings = f"MODULES, ROUNDS, SPEC = {list(cases)}, {ROUNDS}, {json.dumps(spec)!r}"
+    settings = f"MODULES, ROUNDS, SPEC = {list(cases)}, {rounds}, {json.dumps(spec)!r}"
     return {
         **{path: it for path, it in board_files("", architecture).items() if "/lib/" in path},
         **emulator_files(),
-        **{f"/guest/{it}": (HERE / it).read_bytes() for it in ("fuzzing.py", "runner.py")},
+        **{f"/guest/{it}": (HERE / it).read_bytes() for it in GUEST_FILES},
         **{f"/guest/cases/{name}.py": source for name, source in cases.items()},
         "/guest/settings.py": settings.encode(),
     }
@@ -63,7 +64,8 @@ def on_the_unix_port(is_native, cases, folder):
 
 def on_rv32(is_native, cases, _):
     program = b"import host, runner; runner.run(host.send); host.send('null')"
-    qemu = Qemu(program, files(ARCHITECTURE if is_native else None, cases))
+    rounds = ROUNDS // 5  # QEMU takes over ten times as long for each.
+    qemu = Qemu(program, files(ARCHITECTURE if is_native else None, cases, rounds))
     try:
         return list(iter(qemu.receive, None))
     finally:

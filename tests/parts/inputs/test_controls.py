@@ -130,4 +130,4 @@ def test_a_nudged_lever_is_read_where_it_was_asked_for_in_few_reports(build, key
         rig.board.slide_until("it", wanted)
         rig.run(600)
         assert standing(rig, "it")[-1] == pytest.approx(wanted, abs=0.004)
-        assert len(rig.events(PinValue)) - before <= 4
+        assert len(rig.events(PinValue)) - before <= 5

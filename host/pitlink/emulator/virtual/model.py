@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .clock import Script
-    from .nets import Terminal
+    from .nets import Net, Terminal
     from .world import World
 
     Spec = dict[str, Any]
@@ -92,6 +92,18 @@ class ChipModel(PartModel):
         if early > 0:
             self.violate(f"{what} came {early} us too soon: it was still {self._busy_with}")
         return early <= 0
+
+    def require_width(self, line: "Net", name: str) -> None:
+        """For a line whose levels must each last some tens of nanoseconds, or one microsecond.
+        The clock counts no finer, so two edges in one microsecond are a violation."""
+        last = [-1]
+
+        def note_edge(level: int) -> None:
+            if self.live and self.world.clock.now == last[0]:
+                self.violate(f"a level of {name} lasted under 1 us")
+            last[0] = self.world.clock.now
+
+        line.on_edge(note_edge)
 
     def violate(self, text: str) -> None:
         self.world.violate(f"{self.spec['kind']} `{self.name}`: {text}")

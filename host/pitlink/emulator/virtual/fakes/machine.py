@@ -97,7 +97,10 @@ def machine_module(cpu: Processor) -> Module:
     def freq(hertz: int | None = None) -> int | None:
         if hertz and hertz > (160_000_000 if cpu.name.startswith("esp32c") else 240_000_000):
             raise ValueError("frequency is too high")
-        return None if hertz else 160_000_000
+        if not hertz:
+            return cpu.hertz
+        cpu.hertz = hertz
+        return None
 
     peripherals: list[type] = [Pin, ADC, PWM, SPI, SoftSPI, I2C, SoftI2C, WDT]
     if cpu.variant.counters:

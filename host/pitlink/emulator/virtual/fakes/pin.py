@@ -77,22 +77,36 @@ class Registers:
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-
-    def _bank(self, address: int, offsets: tuple[int, int]) -> "list[Gpio]":
-        self._cpu.call()
-        offset = address - self._cpu.variant.gpio_base
-        if offset not in offsets:
-            raise ValueError(f"no register is modelled at {address:#x}")
-        bank = offsets.index(offset)
-        return [gpio for gpio in self._cpu.gpios.values() if gpio.number >> 5 == bank]
+        lower, upper = (
+            [
+                (gpio, 1 << (number & 31))
+                for number, gpio in cpu.gpios.items()
+                if number >> 5 == half
+            ]
+            for half in (0, 1)
+        )
+        base = cpu.variant.gpio_base
+        self._inputs = {base + 0x3C: lower}
+        self._outputs = {base + 0x08: (lower, 1), base + 0x0C: (lower, 0)}
+        if upper:
+            self._inputs[base + 0x40] = upper
+            self._outputs.update({base + 0x14: (upper, 1), base + 0x18: (upper, 0)})
 
     def __getitem__(self, address: int) -> int:
-        bank = self._bank(address, (0x3C, 0x40))
-        word = sum(gpio.read() << (gpio.number & 31) for gpio in bank)
+        self._cpu.call(0)
+        if address not in self._inputs:
+            raise ValueError(f"no register can be read at {address:#x}")
+        word = 0
+        for gpio, bit in self._inputs[address]:
+            if gpio.mode and gpio.read():
+                word |= bit
         return word - (word >> 31 << 32)
 
     def __setitem__(self, address: int, mask: int) -> None:
-        setting = address & 0xFF in (0x08, 0x14)
-        for gpio in self._bank(address, (0x08, 0x14) if setting else (0x0C, 0x18)):
-            if mask >> (gpio.number & 31) & 1:
-                gpio.write(int(setting))
+        self._cpu.call(0)
+        if address not in self._outputs:
+            raise ValueError(f"no register can be written at {address:#x}")
+        gpios, level = self._outputs[address]
+        for gpio, bit in gpios:
+            if mask & bit:
+                gpio.write(level)

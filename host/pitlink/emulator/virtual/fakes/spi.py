@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-_FASTEST_SOFT_HZ = 800_000
+_UNDELAYED_HZ = 20_000_000  # Nothing but the speed of the processor then holds SoftSPI back.
 
 
 class _SpiController(Peripheral):
@@ -121,9 +121,9 @@ class SoftSPI(_SpiController):
     def __init__(self, baudrate: int = 500_000, **settings: "Any") -> None:
         if any(settings.get(line) is None for line in ("sck", "mosi", "miso")):
             raise ValueError("must specify all of sck/mosi/miso")
-        # Below its top speed, each half of a bit is a whole number of microseconds.
+        # Below a 200th of the processor's clock, each half of a bit is whole microseconds.
         slowed = 500_000 // -(-500_000 // baudrate)
-        self._start(_FASTEST_SOFT_HZ if baudrate >= _FASTEST_SOFT_HZ else slowed, **settings)
+        self._start(_UNDELAYED_HZ if baudrate >= self._cpu.hertz // 200 else slowed, **settings)
 
 
 class SPI(_SpiController):

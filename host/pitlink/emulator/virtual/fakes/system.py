@@ -33,8 +33,9 @@ def _time_module(cpu: Processor) -> Module:
         return clock.now - cpu.booted_at
 
     def sleep_us(duration: int) -> None:
-        cpu.call()
-        cpu.sleep_until(clock.now + duration)
+        """The real one leaves 5 us of the wait to the call, however quick that was."""
+        cpu.call(0)
+        cpu.sleep_until(clock.now + duration - 5)
 
     def ticks_add(ticks: int, delta: int) -> int:
         if not -_HALF < delta < _HALF:
@@ -48,8 +49,8 @@ def _time_module(cpu: Processor) -> Module:
         ticks_add=ticks_add,
         time=lambda: uptime() // 1_000_000,
         sleep_us=sleep_us,
-        sleep_ms=lambda duration: sleep_us(duration * 1000),
-        sleep=lambda seconds: sleep_us(int(seconds * 1_000_000)),
+        sleep_ms=lambda duration: sleep_us(duration * 1000 + 5),
+        sleep=lambda seconds: sleep_us(int(seconds * 1_000_000) + 5),
     )
 
 

@@ -13,6 +13,7 @@ class Model(Shifter):
         self._out = self.world.wire(pins["data"])
         self._load = self.world.wire(pins["load"])
         self._load.on_edge(self._load_edge)
+        self.require_width(self._load, "the load line")
         self.listen(pins["clk"], None, pins["data"])
 
     def reset(self) -> None:

@@ -13,6 +13,7 @@ class Model(Shifter):
             self._disable.drive("resistor", PULL_UP)
             self._disable.watchers.append(self._present)
         self.world.wire(pins["latch"]).on_edge(self._latch_edge)
+        self.require_width(self.world.wire(pins["latch"]), "the latch")
         self.listen(pins["clk"], pins["din"])
 
     def reset(self) -> None:

@@ -12,6 +12,7 @@ class Model(Shifter):
         pins = self.spec["pins"]
         self.listen(pins["clk"], pins["din"])
         self.world.wire(pins["cs"]).on_edge(self._load_edge)
+        self.require_width(self.world.wire(pins["cs"]), "LOAD")
 
     def reset(self) -> None:
         self._words = [0] * self.spec["chain"]

@@ -5,7 +5,7 @@ import math
 from ..model import PartModel, reading_at
 from ..nets import FLOAT, HIGH, LOW
 
-# Steps in a turn and in an electrical cycle; the rate that it can jump by, and its top rate.
+# Full steps in a turn and in an electrical cycle; the rate that it can jump by, and its top rate.
 _MOTORS = {
     "x27": (1080, 6, 350, 1800),
     "28byj-48": (2048, 4, 300, 500),
@@ -16,13 +16,18 @@ _COIL_RISE_US = 150
 _SHORTEST_LEVEL_US = 2  # a DRV8825's, which is the slowest of the driver chips
 _AT_REST_US = 20_000
 _SENSOR_DEGREES = 8
+_MICROSTEPPED_TURNS = (1600, 3200, 6400, 12800, 25600, 51200)
 
 
 class Model(PartModel):
     def setup(self) -> None:
         spec = self.spec
         turn, self._cycle, self._pull_in, self._top = _MOTORS[spec["motor"]]
-        self._turn = spec["steps_per_turn"] or turn
+        self._microsteps = spec["microsteps"] or 1
+        if spec["motor"] == "step-dir" and spec["steps_per_turn"] in _MICROSTEPPED_TURNS:
+            self._microsteps = spec["microsteps"] or spec["steps_per_turn"] // turn
+        self._cycle *= self._microsteps
+        self._turn = spec["steps_per_turn"] or turn * self._microsteps
         low, high = spec["range"]
         turns = (spec["sweep"] or 270) / 360
         if spec["wrap"] or spec["per_turn"]:
@@ -36,7 +41,8 @@ class Model(PartModel):
         # Wherever it was left, if it can find its own zero. Otherwise its builder has parked it.
         self._rotor = self._turn // 5 if self._has_stop or spec["sensor"] else self._parked()
         self._rate = 0.0
-        self._pulled_at = self._edge_at = 0
+        self._edge_at = self._pulls = 0
+        self._pulled_at = [0] * self._microsteps  # the times within the last full step
         self._pulses = self._sign * self._rotor
         self._field: int | None = None
         self._is_rising = False
@@ -106,14 +112,17 @@ class Model(PartModel):
             self.changed()
 
     def _keeps_up(self, direction: int) -> bool:
-        interval = max(1, self.world.clock.now - self._pulled_at)
-        self._pulled_at = self.world.clock.now
+        """Rates are in full steps a second. The rotor is held to its field as by a spring, so it
+        feels how long the last full step took, and not each microstep."""
+        self._pulls = (self._pulls + 1) % self._microsteps
+        interval = max(1, self.world.clock.now - self._pulled_at[self._pulls])
+        self._pulled_at[self._pulls] = self.world.clock.now
         if interval > _AT_REST_US:
             self._rate = 0.0
         asked, rate = 1_000_000 / interval, self._rate * direction
         if rate < -self._pull_in or asked > min(self._top, max(0, rate) + self._pull_in):
             return False
-        gain = _MOST_ACCELERATION * interval / 1_000_000
+        gain = _MOST_ACCELERATION * interval / self._microsteps / 1_000_000
         self._rate = direction * (rate + max(-gain, min(gain, asked - rate)))
         return True
 

@@ -17,7 +17,7 @@ class Model(ChipModel):
         self._clk.on_edge(self._clock_edge)
         self._dio.watchers.append(self._data_driven)
         self._data = 1
-        self._risen_at = 0
+        self._risen_at = self._data_at = self._clock_at = -1
 
     def reset(self) -> None:
         self._grids = bytearray(self.world.random(256) for _ in range(6))
@@ -40,13 +40,20 @@ class Model(ChipModel):
             self._sense(self._dio.level or 0)
 
     def _sense(self, level: int) -> None:
+        if level != self._data:
+            self._data_at = self.world.clock.now
         if level != self._data and self.live and self._clk.level:
+            if self._data_at == self._clock_at:
+                self.violate("a start or a stop came under 1 us after the clock rose")
             self._started, self._clocks, self._address = not level, 0, None
         self._data = level
 
     def _clock_edge(self, level: int) -> None:
+        self._clock_at = self.world.clock.now
         if not self._started:
             return
+        if self._clock_at == self._data_at:
+            self.violate("the clock moved under 1 us after the data")
         if self.world.clock.now - self._edge_at < 2:
             self.violate("the clock is faster than 250 kHz")
         self._edge_at = self.world.clock.now

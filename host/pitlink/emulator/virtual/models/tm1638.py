@@ -22,6 +22,7 @@ class Model(ChipModel):
         )
         self._stb.on_edge(self._strobe_edge)
         self._clk.on_edge(self._clock_edge)
+        self.require_width(self._stb, "STB")
         self._keys = [self.world.pad(f"{self.name}.{key}") for key in range(8)]
         for key in self._keys:
             key.watchers.append(self._await_scan)
@@ -49,6 +50,8 @@ class Model(ChipModel):
                 self._latched |= 1 << 4 * (_KEY_SOURCES[index] - 1)
 
     def _strobe_edge(self, level: int) -> None:
+        if self._is_selected and self.world.clock.now == self._edge_at:
+            self.violate("STB rose under 1 us after the clock")
         self._is_selected = self.live and not level
         self._is_reading, self._bits, self._address = False, 0, None
         self._dio.drive(self, FLOAT)
