@@ -301,6 +301,14 @@ def test_a_panel_binding_is_shown_and_the_choice_of_sim_is_remembered(page):
     expect(Editor(page, "spare").field("Sim")).to_have_value("devicelink")
 
 
+def test_a_knobs_shifted_action_is_offered_under_a_name_of_its_own(page):
+    editor = Editor(page, "course")
+    editor.choose("wing flaps", "shift = true")
+    expect(editor.toml).to_have_value(re.compile("shift = true"))
+    names = editor.field("Matches").locator("code").all_text_contents()
+    assert len(set(names)) == len(names) > 1
+
+
 def test_the_plain_address_only_watches_until_the_link_is_pasted(open_page, daemon, sim):
     page = open_page(daemon, address_of(daemon))
     expect(named(page, "status", "Files")).to_contain_text("can only watch")

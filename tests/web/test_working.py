@@ -230,6 +230,8 @@ def test_a_centre_off_switch_rests_in_the_middle(page):
     expect(newest_row(page).nth(2)).to_have_text("set /trim to 1")
     page.keyboard.up("ArrowUp")
     expect(newest_row(page).nth(2)).to_have_text("set /trim to 0")
+    trim.locator(".position:has(small)").last.tap()
+    expect(page.locator("#trail")).to_contain_text("set /trim to -1")
 
 
 def test_a_knob_says_how_to_turn_it_and_its_detents_add_up(page):

@@ -44,7 +44,7 @@ class Model(InputModel):
             yield from self.throw(terminal, True, bounce_us)
             if self.spec["code"]:
                 yield _SKEW_US
-        if self.spec["code"] or not reaching:
+        if self.spec["code"] or not reaching or value in self.spec["spring"]:
             yield 4 * _GAP_US  # a hand that stops at a place stays longer than one that passes
         if value == self.spec["open_position"]:
             yield _STAY_US * (1 if distance == 1 else 3)
