@@ -54,7 +54,7 @@ def test_init_takes_a_name_and_a_chip_and_never_overwrites(pitlink, tmp_path):
         (["learn", "."], "is a folder"),
         (["test", TRAINER, "batery"], "Did you mean `battery`?"),
         (["calibrate", TRAINER, "battery"], "throttle"),
-        (["calibrate", shipped_boards() / "c172p-six-pack.toml", "--mark", "1e9"], "--mark"),
+        (["calibrate", shipped_boards() / "c172p-six-pack.toml", "--mark", "1e9"], "each mark"),
         (["virtual", "nothing.toml"], "cannot read"),
     ],
 )

@@ -86,13 +86,13 @@ def page_opener(browser):
     """Opens pages, which may neither fail nor fetch from anywhere else."""
     context, faults = browser.new_context(has_touch=True), []
 
-    def open_page(daemon, link=None):
+    def open_page(daemon, link=None, ready=".plate .health:has-text('live')"):
         address, page = address_of(daemon), context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
         page.on("request", lambda it: it.url.startswith(address) or faults.append(it.url))
         page.goto(link or link_of(daemon))
-        expect(page.locator(".plate .health").first).to_contain_text("live")
+        expect(page.locator(ready).first).to_be_visible()
         return page
 
     yield open_page

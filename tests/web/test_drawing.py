@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from pitlink.cli.demo import has_desktop
+from pitlink.cli.page import has_desktop
 from pitlink.config.board_set import load_boards
 from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.parts.base import Output, OutputKind

@@ -36,7 +36,6 @@ def test_a_risky_edit_waits_for_the_button_and_the_diagram_follows(open_page, da
     assert not daemon.said("Applied")
     confirm.click()
     shows(page, "spare: dark")
-    daemon.wait_for("Restart pitlink to build it anew")
     named(page, "button", "Wiring diagram").click()
     expect(page.get_by_role("row", name="GPIO14 spare: anode, through a 330 Ω")).to_be_visible()
 

@@ -21,6 +21,7 @@ _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 # The module of each command, in the order of `--help`.
 _MODULES = {
     "demo": "demo",
+    "build": "build",
     "init": "board_files",
     "modules": "modules",
     "check": "board_files",

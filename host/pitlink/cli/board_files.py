@@ -10,27 +10,8 @@ import typer
 
 from pitlink.cli.common import Files, echo, fail, load_or_exit
 from pitlink.contract.notices import counted, for_terminal, unknown
-from pitlink.home import shipped_boards, write_atomically
+from pitlink.home import write_atomically
 from pitlink.sims import dialects
-
-_BLANK = """\
-# No controls yet. `pitlink learn` adds them as you move them.
-
-[board]
-name = "panel"
-chip = "esp32"
-"""
-
-
-def _templates() -> dict[str, str]:
-    shipped = sorted(shipped_boards().glob("*.toml"))
-    return {"blank": _BLANK} | {path.stem: path.read_text(encoding="utf-8") for path in shipped}
-
-
-def _summary(text: str) -> str:
-    """The first sentence of the comment that heads a file."""
-    heading = text.partition("\n\n")[0].replace("#", " ")
-    return " ".join(re.split(r"\.\s", heading + " ")[0].split())
 
 
 def _faults(file: Path, text: str) -> str:
@@ -72,31 +53,35 @@ def init(
     chip: Annotated[str | None, typer.Option(help="Such as esp32 or esp32s3.")] = None,
 ) -> None:
     """Start a board file from a shipped board. It never overwrites a file."""
+    from pitlink.config.editing.starters import BLANK, starters, summary
     from pitlink.config.editing.toml_edit import with_key
     from pitlink.config.load import MAX_NAME_BYTES
 
-    templates = _templates()
+    templates = starters()
     if board is None:
         for each in templates:
-            typer.echo(f"{each:<16}{_summary(templates[each])}")
+            typer.echo(f"{each:<16}{summary(templates[each])}")
         typer.echo("\nStart from one with `pitlink init BOARD [FILE]`.")
         return
     if (text := templates.get(board.removesuffix(".toml"))) is None:
         fail(unknown("board", board, list(templates)))
+    is_blank = text is BLANK
     if name is None:
-        stem = file.stem if file else "panel" if text is _BLANK else board.removesuffix(".toml")
+        stem = file.stem if file else "panel" if is_blank else board.removesuffix(".toml")
         name = re.sub(r"[^\w-]+", "-", stem)[:MAX_NAME_BYTES]
     file = file or Path(f"{name}.toml")
     for key, value, remedy in ("name", name, "\nGive another with --name"), ("chip", chip, ""):
         if value is not None:
             setting = ("board", key), for_terminal(value)
             text = with_key(text, *setting)
-            if wrong := _faults(file, with_key(_BLANK, *setting)):
+            if wrong := _faults(file, with_key(BLANK, *setting)):
                 fail(wrong + remedy)
     _create(file, text)
     echo(f"Wrote {file}, for a board named `{name}`.")
     if wrong := _faults(file, text):
         fail(f"{wrong}\nThis board was drawn for another chip. Move those pins in the new file")
+    if is_blank:
+        echo(f"To add its controls on a page: pitlink build {file}")
     echo(f"Next: pitlink flash {file} --port PORT")
 
 

@@ -1,10 +1,7 @@
 """`pitlink demo`."""
 
-import os
 import shutil
-import sys
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,12 +16,6 @@ if TYPE_CHECKING:
     from pitlink.contract.sim import Dialect
 
 _SHOWN = ("trainer", "clock", "c172p-six-pack", "c172p-radios")
-
-
-def has_desktop() -> bool:
-    """Without a display, Python would start a text browser in this terminal."""
-    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    return sys.stdout.isatty() and bool(display or sys.platform in ("win32", "darwin"))
 
 
 def _with_shipped_copied(files: list[Path], scratch: Path) -> list[Path]:
@@ -89,19 +80,13 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Fly virtual panels on the bench sim, from a page. It needs no hardware and no simulator."""
-    import webbrowser
-
     from pitlink.bridge.daemon import Bridge
-    from pitlink.cli.page import page_sides, virtual_boards, web_port
+    from pitlink.cli.page import open_browser, page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
     from pitlink.contract.notices import Notice, Severity
     from pitlink.link.hub import Hub
     from pitlink.sims import demo_flight
     from pitlink.sims.bench import Bench
-
-    def show(address: str) -> None:
-        if browser and has_desktop():
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     async def fly(*_: object) -> None:
         for text in _limits(boards, bench.dialect):
@@ -114,8 +99,9 @@ def demo(
         paths = _with_shipped_copied(files or [], Path(scratch))
         boards = load_or_exit(paths)
         bench = Bench(_dialect_for(boards))
-        with virtual_boards(boards) as virtual:
-            bridge = Bridge(
-                boards, [bench], Hub(boards, [panel.port for panel in virtual.values()])
-            )
-            serve(bridge, paths, [*page_sides(port, virtual, show), fly])
+        hub = Hub(boards)
+        hub.opens_known_boards = False
+        with virtual_boards(hub, boards, by_default=True) as virtual:
+            bridge = Bridge(boards, [bench], hub)
+            sides = page_sides(port, virtual, open_browser if browser else None)
+            serve(bridge, paths, [*sides, fly])

@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Awaitable, Callable, Collection, Iterable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,13 +12,12 @@ import typer
 
 from pitlink.cli import INTERRUPTED
 from pitlink.cli.common import Ports, fail, load_or_exit
-from pitlink.contract.notices import unknown
+from pitlink.guided import PAUSE
 
 if TYPE_CHECKING:
     from pitlink.config.model import Board
     from pitlink.guided.board_session import BoardSession
 
-PAUSE = 2.0
 _PIPED_WAIT = 20.0
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The board's file.")]
@@ -42,11 +42,12 @@ def one_board(file: Path) -> "Board":
     return load_or_exit([file])[0]
 
 
-def _checked_names(names: Iterable[str] | None, known: Collection[str], what: str) -> list[str]:
-    for name in names or ():
-        if name not in known:
-            fail(unknown(what, name, list(known)))
-    return list(dict.fromkeys(names or ()))
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        fail(str(error))
 
 
 def _run_dialogue(
@@ -88,12 +89,11 @@ def _run_dialogue(
 
 def learn(file: File, port: Ports = None, pause: Pause = PAUSE, wait: Wait = None) -> None:
     """Add controls to a file by moving them. It drives no pin."""
-    from pitlink.guided.learning import learn_controls
-    from pitlink.platforms.esp32 import MCUS
+    from pitlink.guided.learning import check_learnable, learn_controls
 
     board = one_board(file)
-    if board.mcu not in MCUS:
-        fail("only an ESP32's safe pins are known. Write the pins by hand, and try `pitlink test`")
+    with _refusing():
+        check_learnable(board)
     _run_dialogue(board, port, pause, wait, learn_controls)
 
 
@@ -109,18 +109,12 @@ def calibrate(
     wait: Wait = None,
 ) -> None:
     """Measure levers, resistor ladders and gauges, and save the result in the file."""
-    from pitlink.guided.calibration import calibrate_controls, can_calibrate
-    from pitlink.parts.gauge import Gauge
+    from pitlink.guided.calibration import calibrate_controls, chosen_for_calibration
 
     board = one_board(file)
-    able = [name for name, control in board.controls.items() if can_calibrate(control)]
-    if not able:
-        fail(f"{file} has no lever, resistor ladder or gauge to calibrate")
-    chosen, marks = _checked_names(names, able, "lever, ladder or gauge") or able, mark or []
-    for gauge in (it for name in chosen if isinstance(it := board.controls[name], Gauge)):
-        low, high = gauge.range
-        if not all(low <= reading <= high for reading in marks):
-            fail(f"`{gauge.name}` reads from {low:g} to {high:g}. Keep each --mark within that")
+    marks = mark or []
+    with _refusing():
+        chosen = chosen_for_calibration(board, names or [], marks)
     _run_dialogue(
         board, port, pause, wait, lambda session: calibrate_controls(session, chosen, marks)
     )
@@ -135,7 +129,9 @@ def test(
 ) -> None:
     """Walk through every input and output, and name each wiring fault. It works no sim."""
     from pitlink.guided.panel_tester import PanelTester
+    from pitlink.guided.part_pins import checked_names
 
     board = one_board(file)
-    chosen = _checked_names(names, board.controls, "control")
+    with _refusing():
+        chosen = checked_names(names or [], board.controls, "control")
     _run_dialogue(board, port, pause, wait, lambda session: PanelTester(session, chosen).run())

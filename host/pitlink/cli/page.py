@@ -1,9 +1,12 @@
 """What `--web` and `--virtual` add to a bridge."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.reload import Reloader
@@ -11,13 +14,13 @@ from pitlink.bridge.status import BridgeEvent, Rewired
 from pitlink.cli.common import fail
 from pitlink.cli.serve import SideTask
 from pitlink.config.model import Board
+from pitlink.contract.board import BoardJoined
 from pitlink.contract.notices import Notice, Severity
+from pitlink.emulator.virtual_boards import NotStarted, VirtualBoards
+from pitlink.link.hub import Hub
 from pitlink.web.context import PageContext
 from pitlink.web.key import new_key, stored_key
 from pitlink.web.server import LOOPBACK, listen, serve_page
-
-if TYPE_CHECKING:
-    from pitlink.emulator.virtual_board import VirtualBoard
 
 
 def web_port(written: str) -> int | None:
@@ -28,33 +31,43 @@ def web_port(written: str) -> int | None:
     return int(written)
 
 
+def has_desktop() -> bool:
+    """Without a display, Python would start a text browser in this terminal."""
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return sys.stdout.isatty() and bool(display or sys.platform in ("win32", "darwin"))
+
+
+def open_browser(address: str) -> None:
+    import webbrowser
+
+    if has_desktop():
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+
 @contextmanager
-def virtual_boards(boards: Sequence[Board]) -> "Iterator[dict[str, VirtualBoard]]":
-    from pitlink.emulator.child import BoardCrashed
-    from pitlink.emulator.virtual_board import VirtualBoard
-
-    with ExitStack() as running:
-
-        def start(board: Board) -> VirtualBoard:
-            return running.enter_context(closing(VirtualBoard(board, strict=False)))
-
+def virtual_boards(
+    hub: Hub, boards: Sequence[Board], *, by_default: bool, real: Iterable[str] = ()
+) -> Iterator[VirtualBoards]:
+    with closing(VirtualBoards(hub, by_default=by_default)) as virtual:
+        for name in real:
+            virtual.choose(name, virtual=False)
         try:
-            with ThreadPoolExecutor() as pool:
-                started = list(pool.map(start, boards))
-        except (ValueError, OSError, BoardCrashed) as error:
-            fail(f"A virtual board did not start: {error}")
-        yield {panel.board.name: panel for panel in started}
+            virtual.start(boards)
+        except NotStarted as error:
+            fail(str(error))
+        yield virtual
 
 
-def _warn_of_new_parts(bridge: Bridge, virtual: "Mapping[str, VirtualBoard]") -> None:
+async def _follow_edits(bridge: Bridge, virtual: VirtualBoards) -> None:
     def hear(event: BridgeEvent) -> None:
-        for board in event.boards if isinstance(event, Rewired) else ():
-            built = virtual[board.name].board if board.name in virtual else None
-            if not built or (built.chips, built.controls) != (board.chips, board.controls):
-                text = f"The parts of `{board.name}` have changed, but not its virtual board's"
-                bridge.tell(Notice(f"{text}. Restart pitlink to build it anew"))
+        if isinstance(event, Rewired):
+            virtual.follow(event.boards)
+        elif isinstance(event, BoardJoined):
+            # The board is still in the middle of joining, and must not be unplugged under it.
+            asyncio.get_running_loop().call_soon(virtual.note_joined, event.board, event.port)
 
     bridge.listeners.append(hear)
+    await virtual.run(bridge.tell)
 
 
 def _owner_key(bridge: Bridge) -> str:
@@ -68,16 +81,15 @@ def _owner_key(bridge: Bridge) -> str:
 
 def page_sides(
     port: int | None,
-    virtual: "Mapping[str, VirtualBoard]",
-    on_ready: Callable[[str], object] = lambda address: None,
+    virtual: VirtualBoards,
+    on_ready: Callable[[str], object] | None = None,
     view: str = "",
+    new_paths: Sequence[Path] = (),
 ) -> list[SideTask]:
     """`on_ready` is given the owner's link, which opens on `view`."""
 
     async def page(bridge: Bridge, reloader: Reloader) -> None:
         assert port is not None
-        if virtual:
-            _warn_of_new_parts(bridge, virtual)
         try:
             listener = listen(port)
         except OSError as error:
@@ -90,8 +102,9 @@ def page_sides(
             lead = "The page" if port in (0, got) else f"Port {port} is taken, so the page"
             bridge.tell(Notice(f"{lead} is at {address}", Severity.INFO))
             reloader.how_to_confirm = f"confirm it on the page, or {reloader.how_to_confirm}"
-            on_ready(address)
+            if on_ready:
+                on_ready(address)
             # Pages show the notices that their context hears, so it must not hear the one above.
-            await serve_page(listener, PageContext(bridge, reloader, virtual), key)
+            await serve_page(listener, PageContext(bridge, reloader, virtual, new_paths), key)
 
-    return [] if port is None else [page]
+    return [] if port is None else [page, lambda bridge, _: _follow_edits(bridge, virtual)]

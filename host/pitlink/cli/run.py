@@ -1,5 +1,6 @@
 """`pitlink run`: connect boards to a sim."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,20 @@ from pitlink.cli.common import (
 if TYPE_CHECKING:
     from pitlink.bridge.daemon import Bridge
     from pitlink.cli.serve import SideTask
+    from pitlink.contract.sim import Sim
+
+BenchOption = Annotated[
+    bool, typer.Option("--bench", help="Use a sim in memory, with the flightgear wiring.")
+]
+
+
+def chosen_sims(bench: bool, options: Mapping[str, str | None]) -> "list[Sim]":
+    from pitlink.sims.bench import Bench
+
+    if bench and any(options.values()):
+        fail("--bench stands in for a sim. Leave out either it or the sim's address")
+    addresses = sim_addresses(**options)
+    return [Bench()] if bench else [sims.connect(name, *at) for name, at in addresses.items()]
 
 
 def _sharing_sides(bridge: "Bridge", callsign: str | None) -> "list[SideTask]":
@@ -44,9 +59,7 @@ def run(
     sync: Annotated[
         bool, typer.Option("--sync", help="Give the sim the panel's positions, even in flight.")
     ] = False,
-    bench: Annotated[
-        bool, typer.Option("--bench", help="Use a sim in memory, with the flightgear wiring.")
-    ] = False,
+    bench: BenchOption = False,
     share_with: Annotated[
         str | None,
         typer.Option(metavar="CALLSIGN", help="Keep shared state the same on this pilot's panel."),
@@ -68,20 +81,16 @@ def run(
     from pitlink.cli.serve import serve
     from pitlink.cli.verbose import verbose_sides
     from pitlink.link.hub import Hub
-    from pitlink.sims.bench import Bench
 
-    if bench and any(sim_options.values()):
-        fail("--bench stands in for a sim. Leave out either it or the sim's address")
+    chosen = chosen_sims(bench, sim_options)
     page_port = web_port(web)
     if virtual and (port or page_port is None):
         fail("--virtual needs the page, and no port. Leave out --port and --web off")
-    addresses = sim_addresses(**sim_options)
     boards = load_or_exit(files)
-    chosen = [Bench()] if bench else [sims.connect(name, *at) for name, at in addresses.items()]
     with ExitStack() as running:
-        panels = running.enter_context(virtual_boards(boards)) if virtual else {}
-        ports = [panel.port for panel in panels.values()]
-        ports = ports or running.enter_context(with_blinka_ports(boards, port))
-        bridge = Bridge(boards, chosen, Hub(boards, ports), always_sync=sync)
+        hub = Hub(boards, () if virtual else running.enter_context(with_blinka_ports(boards, port)))
+        hub.opens_known_boards = not virtual
+        panels = running.enter_context(virtual_boards(hub, boards, by_default=virtual))
+        bridge = Bridge(boards, chosen, hub, always_sync=sync)
         sides = [*_sharing_sides(bridge, share_with), *page_sides(page_port, panels)]
         serve(bridge, files, [*verbose_sides(verbose), *sides])

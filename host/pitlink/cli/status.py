@@ -36,7 +36,8 @@ class StatusLog:
 
     async def run(self) -> None:
         boards = ", ".join(board.name for board in self._status.board_files)
-        self.say(f"Looking for {boards}, and for {' or '.join(self._sims)}. Ctrl-C stops")
+        sought = f"{boards}, and for " if boards else ""
+        self.say(f"Looking for {sought}{' or '.join(self._sims)}. Ctrl-C stops")
 
     def say(self, text: str, severity: Severity = Severity.INFO) -> None:
         self._printer.say(text, severity)

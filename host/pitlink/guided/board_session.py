@@ -34,12 +34,13 @@ _MOST_CHANGES = 5000
 _DRIFT = 500
 
 
-Save = Callable[[Board, Changes], Awaitable[object]]
-"""Writes changes to a board's file, or raises ConfigError."""
+Save = Callable[[Board, Changes], Awaitable[Board]]
+"""Writes changes to a board's file, and returns the board as it now is. Raises ConfigError."""
 
 
-async def _save_directly(board: Board, changes: Changes) -> None:
+async def _save_directly(board: Board, changes: Changes) -> Board:
     edit_board(board.path, changes, dialects())
+    return load_board(board.path, dialects())
 
 
 class BoardSession:
@@ -194,8 +195,7 @@ class BoardSession:
         """Write a control's keys to the board file, and say whether that worked."""
         path = self.board.path
         try:
-            await self._save(self.board, {(kind, name): keys})
-            self.board = await asyncio.to_thread(load_board, path, dialects())
+            self.board = await self._save(self.board, {(kind, name): keys})
         except ConfigError as error:
             self.say(f"Not saved, and {path} is as it was:\n{error}")
             return False

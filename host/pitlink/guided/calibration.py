@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from pitlink.config.editing.toml_edit import as_toml
+from pitlink.config.model import Board
 from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.guided.board_session import BoardSession
 from pitlink.guided.console import Prompt
-from pitlink.guided.part_pins import chips_behind
+from pitlink.guided.part_pins import checked_names, chips_behind
 from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.base import Control
 from pitlink.parts.gauge import Gauge, Raw
@@ -32,6 +33,20 @@ def can_calibrate(control: Control) -> bool:
     return isinstance(control, Lever | Gauge) or (
         isinstance(control, Selector) and bool(control.pin)
     )
+
+
+def chosen_for_calibration(board: Board, names: Sequence[str], marks: Sequence[float]) -> list[str]:
+    """With no names, all that can be calibrated. Raises ValueError."""
+    able = [name for name, control in board.controls.items() if can_calibrate(control)]
+    if not able:
+        raise ValueError(f"{board.path} has no lever, resistor ladder or gauge to calibrate")
+    chosen = checked_names(names, able, "lever, ladder or gauge") or able
+    for gauge in (it for name in chosen if isinstance(it := board.controls[name], Gauge)):
+        low, high = gauge.range
+        if not all(low <= reading <= high for reading in marks):
+            reach = f"`{gauge.name}` reads from {low:g} to {high:g}"
+            raise ValueError(f"{reach}. Keep each mark within that")
+    return chosen
 
 
 @contextlib.contextmanager

@@ -104,8 +104,8 @@ class Console:
     ) -> str:
         """Returns "y", "n", "s" for skip, or one of the `others`, which are given by their labels.
         `offered` is as in "Y/n/s", where the capital is what Enter alone means."""
-        letters = re.findall(r"\b[yns]\b", offered, re.I)
-        default = next(it for it in letters if it.isupper()).lower()
+        letters = sorted(re.findall(r"\b[yns]\b", offered, re.I), key=str.islower)
+        default = letters[0].lower()
         answers = {_LABELS[it.lower()]: it.lower() for it in letters} | dict(others or {})
         names = list(others.values()) if others else []
         words = {"": default, "yes": "y", "no": "n", "skip": "s"} | {it: it for it in "yns"}

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from pitlink.config.editing.toml_edit import as_toml
 from pitlink.config.load import NAME, NAME_RULE
+from pitlink.config.model import Board
 from pitlink.guided.board_session import BoardSession
 from pitlink.guided.console import NoAnswerError, Prompt
 from pitlink.guided.moves import CLICKS
@@ -21,6 +22,12 @@ Put a control at its start and name it. Then make one move, and let go:
   selector   from its first position to its last, stopping at each
   ON-OFF-ON  the same; if it is sprung, push it to its first side and then to its last
   lever      from its start to its far end"""
+
+
+def check_learnable(board: Board) -> None:
+    if board.mcu not in MCUS:
+        text = "only an ESP32's safe pins are known. Choose the pins yourself, and then test them"
+        raise ValueError(text)
 
 
 def free_pins(session: BoardSession, apart_from: str = "") -> dict[PinRef, Role]:

@@ -1,14 +1,23 @@
-"""Which pins and chips a part depends on."""
+"""Which parts a dialogue is about, and which pins and chips those depend on."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pitlink.config.model import Board
+from pitlink.contract.notices import unknown
 from pitlink.parts.base import Chip, Part
 from pitlink.parts.pins import PinRef
 
 
 def pins_of(part: Part) -> list[PinRef]:
     return [use.pin for use in part.pin_uses()]
+
+
+def checked_names(names: Iterable[str], known: Collection[str], what: str) -> list[str]:
+    """Each name once. Raises ValueError for one that is not known."""
+    for name in names:
+        if name not in known:
+            raise ValueError(unknown(what, name, list(known)))
+    return list(dict.fromkeys(names))
 
 
 def chips_behind(board: Board, parts: Iterable[Part]) -> dict[str, Chip]:

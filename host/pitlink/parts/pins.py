@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
-from pydantic import PlainValidator
+from pydantic import PlainValidator, WithJsonSchema
 
 
 class PinRef(NamedTuple):
@@ -38,7 +38,12 @@ def _parse_pin(written: object) -> PinRef:
     return PinRef(int(found["number"]), found["chip"])
 
 
-Pin = Annotated[PinRef, PlainValidator(_parse_pin, json_schema_input_type=int | str)]
+Pin = Annotated[
+    PinRef,
+    PlainValidator(_parse_pin),
+    # The page offers a drawing of the board for whatever has this format.
+    WithJsonSchema({"anyOf": [{"type": "integer"}, {"type": "string"}], "format": "pin"}),
+]
 
 
 class Role(StrEnum):

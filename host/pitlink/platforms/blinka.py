@@ -8,7 +8,7 @@ from pitlink.contract.notices import Severity
 from pitlink.parts.base import Key, Part
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Layout
-from pitlink.parts.pins import PinUse, Role
+from pitlink.parts.pins import NAMED_PINS, PinRef, PinUse, Role
 
 BLINKA = "blinka"
 
@@ -46,6 +46,13 @@ def _likeliest(uses: Sequence[PinUse]) -> list[Adapter]:
     names = {_name(use) for use in uses if use.pin.chip is None}
     fits = {adapter: len(names.intersection(adapter.pins)) for adapter in ADAPTERS}
     return [adapter for adapter in ADAPTERS if fits[adapter] == max(fits.values())]
+
+
+def every_pin() -> list[PinRef]:
+    """Those of all the adapters, and the two of the I2C bus."""
+    numbers = sorted({int(name[1:]) for it in ADAPTERS for name in it.pins if name[0] == "D"})
+    named = [PinRef(number, name=name) for number, name in NAMED_PINS.items()]
+    return [*map(PinRef, numbers), *named]
 
 
 def adapters_for(layout: Layout) -> list[Adapter]:

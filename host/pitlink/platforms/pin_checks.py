@@ -12,8 +12,11 @@ from pitlink.platforms.esp32 import MCUS, Mcu, Strap
 _MOST_SUGGESTED = 8
 
 
-def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str, Severity]]:
-    """An error cannot work, or can stop the board booting. A warning depends on the module."""
+def pin_faults(
+    mcu: str, parts: Iterable[Part], *, suggest: bool = True
+) -> Iterator[tuple[Part, Key, str, Severity]]:
+    """An error cannot work, or can stop the board booting. A warning depends on the module.
+    With `suggest`, a fault also names the pins to use instead."""
     chip = MCUS.get(mcu)
     parts = list(parts)
     expanders = {part.name: part for part in parts if isinstance(part, Expander)}
@@ -30,15 +33,16 @@ def pin_faults(mcu: str, parts: Iterable[Part]) -> Iterator[tuple[Part, Key, str
                 remedy = "Give each its own pin"
                 if chip and not use.pin.chip:
                     remedy = _move(chip, use.role, taken)
-                text = f"{use.pin} is used twice: `{owner.name}` already has it. {remedy}"
-                yield part, use.key, text, Severity.ERROR
+                text = f"{use.pin} is used twice: `{owner.name}` already has it"
+                yield part, use.key, f"{text}. {remedy}" if suggest else text, Severity.ERROR
         elif use.pin.chip in expanders:
             if caution := expanders[use.pin.chip].caution(use):
                 yield part, use.key, caution, Severity.WARNING
         elif chip and use.pin.chip is None:
             if objection := _objection(chip, part, use):
                 cause, severity = objection
-                yield part, use.key, f"{use.pin} {cause}. {_move(chip, use.role, taken)}", severity
+                remedy = f". {_move(chip, use.role, taken)}" if suggest else ""
+                yield part, use.key, f"{use.pin} {cause}{remedy}", severity
             pwm_channels += use.role is Role.PWM
             if use.role is Role.PWM and pwm_channels > chip.pwm_channels:
                 text = (

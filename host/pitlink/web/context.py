@@ -2,9 +2,9 @@
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.reload import FilesNotice, Reloader
@@ -12,10 +12,8 @@ from pitlink.bridge.status import BridgeEvent, Shown
 from pitlink.config.model import Board
 from pitlink.contract.board import OutputState
 from pitlink.contract.notices import Notice
+from pitlink.emulator.virtual_boards import VirtualBoards
 from pitlink.parts.base import Control
-
-if TYPE_CHECKING:
-    from pitlink.emulator.virtual_board import VirtualBoard
 
 _NOTICES_KEPT = 30
 
@@ -27,11 +25,14 @@ class PageContext:
         self,
         bridge: Bridge,
         reloader: Reloader,
-        virtual: Mapping[str, "VirtualBoard"],
+        virtual: VirtualBoards,
+        new_paths: Sequence[Path] = (),
     ) -> None:
         """Make it before the bridge runs, or it will miss the first events."""
         self.bridge, self.reloader, self.virtual = bridge, reloader, virtual
-        self.paths = reloader.paths
+        self.hub, self.paths = virtual.hub, reloader.paths
+        self.new_paths = new_paths
+        """The files that are yet to be made, and the folders that new ones are to go in."""
         self.status = bridge.status
         self.outputs: dict[str, dict[str, OutputState]] = defaultdict(dict)
         self.notices: deque[tuple[float, Notice]] = deque(maxlen=_NOTICES_KEPT)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from pitlink.bridge.status import Acted, ActedOnPanel, BridgeEvent, Rewired, Shown
@@ -29,6 +30,8 @@ class Feed:
         self._trail = Trail(context)
         self._boards: dict[str, Board] = {}
         """The boards as the page has drawn them."""
+        self._files: Sequence[Board] | None = None
+        self._virtual: set[str] = set()
         self._stale: set[tuple[str, str]] = set()
         self._turned: Counter[str] = Counter()
         self._sent: Json = {}
@@ -75,8 +78,11 @@ class Feed:
 
     def _changes(self, now: float) -> Json:
         frame: Json = {}
-        if not self._boards:
-            self._boards = {board.name: board for board in self._context.status.board_files}
+        files, is_virtual = self._context.status.board_files, self._context.virtual.is_wanted
+        virtual = {board.name for board in files if is_virtual(board.name)}
+        if files is not self._files or virtual != self._virtual:
+            self._files, self._virtual = files, virtual
+            self._boards = {board.name: board for board in files}
             self._sent, self._status_at = {}, 0.0
             self._stale.clear()
             for board in self._boards.values():
@@ -96,7 +102,7 @@ class Feed:
         return frame
 
     def _layout(self, board: Board) -> Json:
-        virtual = self._context.virtual.get(board.name)
+        virtual = board.name in self._virtual
 
         def drawn(control: Control) -> Json:
             return widget_layout(board, control) | {
@@ -104,14 +110,14 @@ class Feed:
                 "name": control.name,
                 "kind": control.kind,
                 "pins": describe_pins(board, control),
-                "workable": bool(virtual and control.name in virtual.board.controls),
+                "workable": virtual,
             }
 
         return {
             "name": board.name,
             "mcu": board.mcu,
             "file": board.path.name,
-            "virtual": bool(virtual),
+            "virtual": virtual,
             "controls": [drawn(control) for control in board.controls.values()],
             "diagram": diagram(board),
         }

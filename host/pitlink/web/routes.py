@@ -24,6 +24,10 @@ from pitlink.web.server import LOOPBACK
 # Importing each of these modules registers its calls and commands.
 _FEATURES = [
     "binding_editor",
+    "builder.boards",
+    "builder.dialogues",
+    "builder.overview",
+    "builder.parts",
     "virtual_moves",
 ]
 for _name in _FEATURES:

@@ -151,7 +151,11 @@ class Rename(_Change):
         _require_own(source, self.rename)
         if found_at(source, (self.rename[0], self.to)) is not None:
             raise ValueError(f"there is already a {self.rename[0]} named `{self.to}`")
-        for key in (self.rename, *_overrides(source, self.rename)):
+        keys = [*_overrides(source, self.rename)]
+        # A module's part may have overrides in the file, and no table of its own.
+        if not keys or value_at(source.files[-1].table, self.rename) is not None:
+            keys.append(self.rename)
+        for key in keys:
             text = with_table_renamed(text, key, self.to)
         return text
 

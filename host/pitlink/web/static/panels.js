@@ -3,7 +3,7 @@
 import { byId, html, keepingFocus, setStyles } from "./dom.js";
 import { INPUTS } from "./inputs.js";
 import { OUTPUTS } from "./outputs.js";
-import { toast } from "./shell.js";
+import { showView, toast } from "./shell.js";
 
 const LONGEST_CAP = 4;
 
@@ -34,6 +34,12 @@ function families(controls) {
 
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
+function wayToBuild(words) {
+  const button = html("button", { class: "primary" }, words);
+  button.onclick = () => showView("build");
+  return button;
+}
+
 export class Panels {
   #parts = new Map();
   #plates = new Map();
@@ -45,7 +51,8 @@ export class Panels {
   draw(boards) {
     this.#parts.clear();
     this.#plates.clear();
-    const replace = () => byId("panels").replaceChildren(...boards.map((board) => this.#plate(board)));
+    const plates = boards.length ? boards.map((board) => this.#plate(board)) : [wayToBuild("Start a panel")];
+    const replace = () => byId("panels").replaceChildren(...plates);
     keepingFocus("data-control", () => keepingFocus("data-label", replace));
   }
 
@@ -59,6 +66,7 @@ export class Panels {
       note,
       html("div", { class: "controls" }, ...families(board.controls).map((it) => this.#family(it))),
     );
+    if (!board.controls.length) plate.lastChild.append(wayToBuild("Add a control"));
     this.#plates.set(board.name, { plate, health, note, virtual: board.virtual });
     return plate;
   }

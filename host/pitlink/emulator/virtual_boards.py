@@ -1,0 +1,165 @@
+"""The virtual boards of a running bridge. Each is built anew when its file's parts change."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from pitlink.config.model import Board
+from pitlink.contract.notices import Notice, Severity
+from pitlink.link.hub import Hub
+from pitlink.parts.base import Control, Input, Motion
+
+if TYPE_CHECKING:
+    from pitlink.emulator.virtual_board import VirtualBoard
+
+Positions = Sequence[tuple[Control, Any]]
+
+
+class NotStarted(Exception):
+    """A virtual board could not be built. The text says why."""
+
+
+def _same_parts(one: Board, other: Board) -> bool:
+    return (one.mcu, one.chips, one.controls) == (other.mcu, other.chips, other.controls)
+
+
+def _successor(board: Board, old: Control) -> Control | None:
+    """What a control has become: it has kept its name or, if it was renamed, its pins."""
+    alike = [it for it in board.controls.values() if it.kind == old.kind]
+    named = [it for it in alike if it.name == old.name]
+    return next(iter(named or (it for it in alike if [*it.pin_uses()] == [*old.pin_uses()])), None)
+
+
+def _take_apart(panel: "VirtualBoard") -> Positions:
+    """Close a board, and return where its switches and levers were left."""
+    from pitlink.emulator.child import BoardCrashed
+
+    with contextlib.closing(panel), contextlib.suppress(BoardCrashed, TimeoutError):
+        return [
+            (control, position)
+            for name, position in panel.snapshot().items()
+            if isinstance(control := panel.board.controls[name], Input)
+            and control.motion in (Motion.LATCHING, Motion.SLIDING)
+            and position not in control.sprung
+        ]
+    return []
+
+
+def _build(board: Board, positions: Positions = ()) -> "VirtualBoard":
+    """The controls are put in place before anyone connects, so that no move is seen."""
+    from pitlink.emulator.child import BoardCrashed
+    from pitlink.emulator.virtual_board import VirtualBoard
+
+    def put_back(old: Control, position: Any) -> None:
+        if (control := _successor(board, old)) and position != fresh[control.name]:
+            with contextlib.suppress(ValueError):  # A selector may have lost that position.
+                panel.set(control.name, position, bounce_ms=0)
+
+    try:
+        with contextlib.ExitStack() as unless_ready, ThreadPoolExecutor(32) as pool:
+            panel = unless_ready.enter_context(VirtualBoard(board, strict=False))
+            fresh = panel.snapshot()
+            list(pool.map(lambda it: put_back(*it), positions))
+            unless_ready.pop_all()
+    except (ValueError, OSError, BoardCrashed) as error:
+        raise NotStarted(f"The virtual board `{board.name}` did not start: {error}") from error
+    return panel
+
+
+class VirtualBoards(Mapping[str, "VirtualBoard"]):
+    """Those that run now, by name. Only `start` and `close` may be called off the event loop."""
+
+    def __init__(self, hub: Hub, *, by_default: bool) -> None:
+        self.hub, self._by_default = hub, by_default
+        self._choices: dict[str, bool] = {}
+        self._files: dict[str, Board] = {}
+        self._running: dict[str, VirtualBoard] = {}
+        self._built: list[VirtualBoard] = []
+        self._retired: list[VirtualBoard] = []
+        self._positions: dict[str, Positions] = {}
+        self._builder = ThreadPoolExecutor(thread_name_prefix="virtual boards")
+        self._has_work = asyncio.Event()
+
+    def __getitem__(self, name: str) -> "VirtualBoard":
+        return self._running[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._running)
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    def is_wanted(self, name: str) -> bool:
+        """Whether a board is virtual, even if that is being built at this moment."""
+        return self._choices.get(name, self._by_default)
+
+    def choose(self, name: str, *, virtual: bool) -> None:
+        self._choices[name] = virtual
+        self.follow([*self._files.values()])
+
+    def start(self, boards: Sequence[Board]) -> None:
+        """Build the first boards, before the bridge runs. Raises NotStarted."""
+        self._files = {board.name: board for board in boards}
+        list(self._builder.map(self._make, self._lacking()))
+        self._plug_in()
+
+    def note_joined(self, name: str, port: str) -> None:
+        """Once the real board has been seen, a loose cable must not bring the virtual one back,
+        whose positions a sync would give to the sim."""
+        self.choose(name, virtual=port in self.hub.stand_ins)
+
+    def follow(self, boards: Sequence[Board]) -> None:
+        """A board whose parts are out of date is unplugged at once, before it can report pins
+        that now mean something else. One that a dialogue has borrowed is left until it returns."""
+        self._files = {board.name: board for board in boards}
+        for name, panel in list(self._running.items()):
+            if not (self._is_current(panel) or self.hub.is_borrowed(name)):
+                is_rebuilt = name in self._files and self.is_wanted(name)
+                fate = "is being built anew" if is_rebuilt else "was put away"
+                self.hub.close_port(panel.port, f"its virtual board {fate}")
+                self.hub.stand_ins.discard(panel.port)
+                self._retired.append(self._running.pop(name))
+        self._has_work.set()
+
+    async def run(self, tell: Callable[[Notice], None]) -> None:
+        """Build what `follow` finds lacking, until cancelled."""
+        loop = asyncio.get_running_loop()
+        while await self._has_work.wait():
+            self._has_work.clear()
+            while self._retired:
+                panel = self._retired.pop(0)
+                positions = await loop.run_in_executor(self._builder, _take_apart, panel)
+                self._positions[panel.board.name] = positions
+            for board in self._lacking():
+                try:
+                    await loop.run_in_executor(self._builder, self._make, board)
+                except NotStarted as error:
+                    tell(Notice(str(error), Severity.ERROR))
+            self._plug_in()
+
+    def close(self) -> None:
+        self._builder.shutdown()
+        for panel in (*self._running.values(), *self._retired, *self._built):
+            panel.close()
+
+    def _lacking(self) -> list[Board]:
+        return [it for name, it in self._files.items() if self.is_wanted(name) and name not in self]
+
+    def _is_current(self, panel: "VirtualBoard") -> bool:
+        board = self._files.get(panel.board.name)
+        return bool(board and self.is_wanted(board.name) and _same_parts(board, panel.board))
+
+    def _make(self, board: Board) -> None:
+        self._built.append(_build(board, self._positions.get(board.name, ())))
+
+    def _plug_in(self) -> None:
+        while self._built:
+            if self._is_current(panel := self._built.pop()):
+                self._running[panel.board.name] = panel
+                self.hub.stand_ins.add(panel.port)
+                self.hub.open_port(panel.port)
+            else:
+                self._retired.append(panel)
+                self._has_work.set()
