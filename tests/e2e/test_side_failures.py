@@ -9,7 +9,7 @@ import aiohttp
 import pytest
 
 from pitlink.testing import VirtualBoard
-from tests.support.daemon import Daemon
+from tests.support.daemon import Daemon, address_of
 
 PANEL = """
 [board]
@@ -105,7 +105,7 @@ def test_a_reload_that_fails_is_not_the_last(file, board):
 
 async def test_a_page_whose_feed_fails_is_cut_off_and_can_return(file, board):
     with broken("pitlink.web.feed.Feed._changes", file, board) as bridge:
-        address = next(it.split()[-1] for it in bridge.lines if "The page" in it).rstrip("/")
+        address = address_of(bridge).rstrip("/")
         async with aiohttp.ClientSession(headers={"Origin": address}) as session:
             for kind in (aiohttp.WSMsgType.CLOSE, aiohttp.WSMsgType.TEXT):
                 async with session.ws_connect(f"{address}/live") as page:

@@ -1,6 +1,7 @@
 """The binding editor and the status line in Chromium. One bridge serves all of these tests."""
 
 import re
+import socket
 import sys
 
 import pytest
@@ -61,10 +62,14 @@ def flying(tmp_path_factory):
     (path := tmp_path_factory.mktemp("editor") / "panel.toml").write_text(PANEL)
     with (
         StandIn(PROPERTIES, FILES) as sim,
-        Daemon(path, "--virtual", "--flightgear", f"{sim.host}:{sim.port}") as daemon,
+        socket.socket(type=socket.SOCK_DGRAM) as silent_il2,
     ):
-        daemon.wait_for("running")
-        yield path, sim, daemon
+        silent_il2.bind((sim.host, 0))
+        sims = {"flightgear": sim.port, "devicelink": silent_il2.getsockname()[1]}
+        flags = (f"--{name}={sim.host}:{port}" for name, port in sims.items())
+        with Daemon(path, "--virtual", *flags) as daemon:
+            daemon.wait_for("running")
+            yield path, sim, daemon
 
 
 @pytest.fixture
@@ -298,7 +303,13 @@ def test_a_panel_binding_is_shown_and_the_choice_of_sim_is_remembered(page):
     expect(editor.toml).to_have_value('"pitlink.sync"')
     editor.field("Sim").select_option(label="IL-2")
     expect(editor.field("Its bindings")).to_contain_text("pitlink.sync")
-    expect(Editor(page, "spare").field("Sim")).to_have_value("devicelink")
+    editor = Editor(page, "spare")
+    expect(editor.field("Sim")).to_have_value("devicelink")
+    editor.field("Search the sim").fill("landing gear")
+    editor.press("Search")
+    editor.field("Matches").get_by_role("button").first.click()
+    expect(editor.toml).to_have_value('"gear"')
+    editor.save(says="was not tried: IL-2 is not running")
 
 
 def test_a_knobs_shifted_action_is_offered_under_a_name_of_its_own(page):
@@ -315,7 +326,7 @@ def test_the_plain_address_only_watches_until_the_link_is_pasted(open_page, daem
     named(page, "switch", "battery").click()
     expect(page.locator("#toast")).to_contain_text("open the link that pitlink printed")
     named(page, "button", "Wire battery").click()
-    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("dialog")).to_contain_text("can only watch")
     page.goto(address_of(daemon) + "#key=old")
     expect(named(page, "status", "Files")).to_contain_text("out of date")
     page.goto(link_of(daemon))

@@ -149,6 +149,8 @@ async def test_without_the_key_nothing_is_edited_or_moved_and_the_key_is_not_sho
         for path in (path for path, handler in routes.CALLS.items() if handler.keyed):
             async with http.post(path, json={}, headers={"Authorization": offered}) as response:
                 assert response.status == 403
+    async with http.post("/undo", json={"number": 1}, headers={"Given-At": "-60"}) as response:
+        assert "was dropped" in (await response.json())["error"]
     assert [name for name, it in COMMANDS.items() if not it.keyed] == ["next"]
     async with (
         aiohttp.ClientSession(address) as stranger,

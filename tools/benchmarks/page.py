@@ -5,10 +5,10 @@ import statistics
 import time
 from pathlib import Path
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Page
 
 from tools.benchmarks import panels
-from tools.benchmarks.process import pitlink
+from tools.benchmarks.process import Pitlink, cpu_seconds, pitlink
 from tools.benchmarks.report import heading, row
 from tools.chromium import chromium
 
@@ -19,6 +19,33 @@ _TIME_A_CLICK = """async (toggle) => {
     await new Promise(requestAnimationFrame);
   return performance.now() - began;
 }"""
+
+_TIME_A_SAVE = """async ([save, control, shows]) => {
+  const began = performance.now();
+  const label = () => document.querySelector(`[data-control="${control}"]`).ariaLabel;
+  save.click();
+  while (!label().endsWith(shows) && performance.now() - began < 30000)
+    await new Promise(requestAnimationFrame);
+  return performance.now() - began;
+}"""
+
+
+def _measure_edits(page: Page, name: str, bridge: Pitlink) -> None:
+    """Wires a display to one number after another, and waits for the page to show each."""
+    control = page.locator("[data-control$='.readout'], [data-control$='.window0']").first
+    full_name = control.get_attribute("data-control")
+    page.locator(f"[data-label='{full_name}']").click()
+    save = page.get_by_role("button", name="Save to the file").element_handle()
+    times, costs = [], []
+    for number in range(101, 110):
+        page.get_by_label("Binding", exact=True).fill(f"{{ value = {number} }}")
+        time.sleep(1)
+        before = cpu_seconds(bridge.process.pid)
+        times.append(page.evaluate(_TIME_A_SAVE, [save, full_name, str(number)]))
+        costs.append(1000 * (cpu_seconds(bridge.process.pid) - before))
+        page.get_by_text("It acts now").wait_for()
+    row(f"{name}: an edit, from Save until it is drawn", statistics.median(times), "ms")
+    row(f"{name}: the bridge's CPU time for that", statistics.median(costs), "ms")
 
 
 def _measure_panel(browser: Browser, name: str, file: Path) -> None:
@@ -36,6 +63,7 @@ def _measure_panel(browser: Browser, name: str, file: Path) -> None:
             clicks.append(toggle.evaluate(_TIME_A_CLICK))
         row(f"{name}: a click, through the board and back", statistics.median(clicks), "ms")
         row(f"{name}: the bridge, with the page open", bridge.percent_of_a_core(2), "% core")
+        _measure_edits(page, name, bridge)
         page.close()
 
 

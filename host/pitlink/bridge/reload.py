@@ -143,7 +143,7 @@ class Reloader:
                         await self._reload()
                     except Exception as error:
                         self.waiting, self.reason = None, f"pitlink failed: {error!r}"
-                        log.exception("The saved files were not applied, and the panel flies on")
+                        log.exception("The saved files could not be applied. The panel flies on")
 
     async def _reload(self) -> None:
         # The page may have saved and applied this very change while the lock was awaited.

@@ -5,6 +5,7 @@ import importlib
 import json
 import logging
 import secrets
+import time
 from collections.abc import AsyncGenerator
 from functools import partial
 from http import HTTPStatus
@@ -36,6 +37,8 @@ for _name in _FEATURES:
 MAX_PAGES = 16
 MAX_MESSAGE = 1024
 MAX_BODY = 64 * 1024
+LATEST_CALL = 10.0
+"""Seconds after which the user no longer expects what they asked for. A move has less time."""
 
 # Windows takes its idea of these from the registry, where .js is often plain text.
 _TYPES = {
@@ -64,6 +67,12 @@ _log.addFilter(lambda record: not (record.exc_info and hasattr(record.exc_info[1
 
 def _refusal(status: HTTPStatus, text: str) -> web.Response:
     return web.json_response({"error": text}, status=status)
+
+
+def _is_late(request: web.BaseRequest) -> bool:
+    with contextlib.suppress(ValueError):
+        return time.monotonic() - float(request.headers.get("Given-At", "")) > LATEST_CALL
+    return False
 
 
 def _explained(error: Exception) -> Json:
@@ -150,6 +159,9 @@ class Routes:
         offered = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if handler.keyed and not self._is_key(offered):
             return _refusal(HTTPStatus.FORBIDDEN, NEEDS_KEY)
+        if _is_late(request):
+            text = "The bridge did not answer for a while, so this was dropped. Try again"
+            return _refusal(HTTPStatus.CONFLICT, text)
         if not 0 < (request.content_length or 0) <= MAX_BODY:
             return _refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"Send 1 to {MAX_BODY:,} bytes")
         try:

@@ -113,3 +113,12 @@ async def test_names_are_checked(xplane, web):
         await until_async(lambda: told(seen, "sim/time/paused", "written"))
     assert told(seen, "no command sim/no/such_command") == told(seen, "no dataref sim/no/such") == 1
     assert told(seen, "a number in", HEADING) == 1
+
+
+async def test_a_probe_names_what_the_sim_lacks_and_changes_nothing(xplane, web):
+    sim, absent = client(xplane), Tap(command="sim/no/command").target()
+    assert await sim.probe({HEADING}, set()) is None
+    async with running(sim, [HEADING]):
+        found = await sim.probe({HEADING, "sim/no/dataref[2]"}, {CRANK, absent, target(HEADING)})
+    assert found.faults.keys() == {"sim/no/dataref[2]", "sim/no/command"}
+    assert xplane.model.ran == {}

@@ -1,8 +1,9 @@
 // The dialog in which a control is wired. What is typed in it is kept until it is saved or discarded.
 
-import { BindingFields, box, button, field, select } from "./binding_fields.js";
+import { BindingFields } from "./binding_fields.js";
+import { box, button, field, redraw, select } from "./binding_inputs.js";
 import { BindingSearch } from "./binding_search.js";
-import { NEEDS_KEY, call, isOwner, onConnection, onFrame } from "./bridge.js";
+import { call, onConnection, onFrame } from "./bridge.js";
 import { html } from "./dom.js";
 import { drafts } from "./edits.js";
 import { openDialog, toast } from "./shell.js";
@@ -21,7 +22,6 @@ class Editor {
   #about = html("p", { class: "faint" });
   #wired = html("ul", { class: "binding-list", "aria-label": "Its bindings" });
   #scope = html("div", { class: "stack" });
-  #choices = html("div", { class: "stack" }, this.#wired, this.#scope);
   #toml = box("Binding", "", { rows: 3, maxlength: 10000, placeholder: "Not wired" });
   #preview = html("div", { class: "binding-preview", role: "group", "aria-label": "Preview", hidden: "" });
   #findings = html("div", { class: "stack", role: "group", "aria-label": "Findings", "aria-live": "polite" });
@@ -36,6 +36,8 @@ class Editor {
   #aircraft = null;
   /** `{base, toml, entries}` while there are changes. `entries` is null unless the fields are newer. */
   #draft = null;
+  /** The last draft that turned out to say just what the file does. */
+  #sameAsFile = null;
   #trying = null;
   #timer = 0;
   #reads = 0;
@@ -47,7 +49,7 @@ class Editor {
     this.id = id;
     this.#search = new BindingSearch(id, (slot, match) => this.#fields.fill(slot, match));
     this.#toml.oninput = () => this.#edited(false);
-    this.#body.append(this.#choices, this.#search.element, this.#fields.element, field("TOML", "", this.#toml));
+    this.#body.append(this.#wired, this.#scope, this.#search.element, this.#fields.element, field("TOML", "", this.#toml));
     const buttons = html("div", { class: "row" }, this.#saveButton, this.#discard);
     this.#saveButton.disabled = this.#discard.hidden = true;
     // Beside the panels, it lets the user try a control. It has to be modal to cover a modal dialog.
@@ -64,6 +66,7 @@ class Editor {
   #closed() {
     this.#stopTrying();
     this.#search.stop();
+    if (this.#draft && this.#draft === this.#sameAsFile) this.#keep(null);
     if (this.#draft) toast(`The wiring of ${this.id} is not saved. What you typed is kept.`);
     if (editor === this) editor = null;
   }
@@ -141,13 +144,11 @@ class Editor {
   }
 
   #drawChoices() {
-    const focusedName = this.#choices.contains(document.activeElement) && document.activeElement.ariaLabel;
     this.#search.setSim(this.#simInfo);
-    this.#wired.replaceChildren(...this.#file.sims.flatMap((sim) => sim.bindings.map((it) => this.#wiredItem(sim, it))));
+    redraw(this.#wired, this.#file.sims.flatMap((sim) => sim.bindings.map((it) => this.#wiredItem(sim, it))));
     // A list of one says nothing that the fields do not.
     this.#wired.hidden = this.#wired.children.length === (this.#inFile.toml && !this.#inFile.origin ? 1 : 0);
-    this.#scope.replaceChildren(this.#simChoice(), this.#aircraftChoice());
-    if (focusedName) [...this.#choices.querySelectorAll("[aria-label]")].find((it) => it.ariaLabel === focusedName)?.focus();
+    redraw(this.#scope, [this.#simChoice(), this.#aircraftChoice()]);
   }
 
   #wiredItem(sim, { aircraft, toml, acts, origin, is_own: isOwn }) {
@@ -224,6 +225,8 @@ class Editor {
 
   async #try() {
     this.#stopTrying();
+    // A preview keeps a connection open, and a browser allows only six for all of its tabs.
+    if (document.hidden) return;
     const { signal } = (this.#trying = new AbortController());
     try {
       await call("/binding/try", this.#request, { signal, onProgress: (step) => signal.aborted || this.#tried(step) });
@@ -238,9 +241,8 @@ class Editor {
     if (preview) return this.#showPreview(preview);
     if (tried) return this.#findings.append(...lines("warning", doubts), ...lines("faint", doubts.length ? [] : [`${tried} has all that this names.`]));
     if (this.#draft?.entries) this.#toml.value = toml;
-    else if (JSON.stringify(entries) !== JSON.stringify(this.#fields.entries) && this.#draft) {
-      this.#fields.show(this.#simInfo.form, entries, this.#file.is_output);
-    }
+    else if (this.#draft) this.#fields.show(this.#simInfo.form, entries, this.#file.is_output);
+    if (toml === this.#inFile.toml) this.#sameAsFile = this.#draft;
     this.#fields.showUsed(used);
     this.#preview.hidden = true;
     const idle = toml && obstacle ? [`This cannot act now: ${obstacle}.`] : [];
@@ -302,7 +304,6 @@ class Editor {
 }
 
 export function openEditor({ id }) {
-  if (!isOwner()) return toast(`${NEEDS_KEY}.`);
   editor?.dialog.close();
   editor = new Editor(id);
 }
@@ -318,3 +319,4 @@ function readSoon() {
 for (const key of ["boards", "files", "sims"]) onFrame(key, readSoon);
 onFrame("files", ({ state }) => editor?.followFiles(state));
 onConnection(readSoon);
+document.addEventListener("visibilitychange", readSoon);

@@ -1,5 +1,6 @@
 // Draws a binding as fields. An entry is one action or choice, and holds the text of each of its keys.
 
+import { box, button, field, redraw, select } from "./binding_inputs.js";
 import { html } from "./dom.js";
 
 const TESTS = { "is on": "", "is off": "", is: "==", "is not": "!=", "is above": ">", "is below": "<" };
@@ -8,22 +9,6 @@ const CONDITION = /^(not )?\{([^{}]+)\}(?: (==|!=|>|<) (-?[\d.]+))?$/;
 let nextId = 0;
 const newId = () => `binding-field-${(nextId += 1)}`;
 const isFilled = (text) => [text ?? ""].flat().join("") !== "";
-
-export const select = (name, options, value) => {
-  const element = html("select", { "aria-label": name }, ...options.map((it) => new Option(...[it].flat())));
-  element.value = value;
-  return element;
-};
-
-export const box = (name, value = "", more = {}) => {
-  const attributes = { "aria-label": name, spellcheck: "false", autocapitalize: "off", autocomplete: "off", ...more };
-  return Object.assign(html("rows" in more ? "textarea" : "input", attributes), { value });
-};
-
-export const button = (text, onclick, more = {}) => Object.assign(html("button", { type: "button", ...more }, text), { onclick });
-
-export const field = (name, description, ...controls) =>
-  html("div", { class: "binding-field" }, html("span", {}, name), html("div", {}, ...controls), html("small", {}, description));
 
 /** A condition as its three fields, or null if it is a formula that they cannot hold. */
 function splitCondition(text) {
@@ -49,8 +34,9 @@ export class BindingFields {
   }
 
   show(form, entries, isOutput) {
-    Object.assign(this, { form, isOutput });
-    this.entries = structuredClone(entries.length ? entries : [{ [form.first]: "" }]);
+    const wanted = entries.length ? entries : [{ [form.first]: "" }];
+    if (JSON.stringify([form, wanted]) === JSON.stringify([this.form, this.entries])) return;
+    Object.assign(this, { form, isOutput, entries: structuredClone(wanted) });
     this.#cards = [];
     this.#draw();
   }
@@ -109,7 +95,7 @@ export class BindingFields {
       this.entries.push({ [this.form.first]: "" });
       this.#change(this.entries.at(-1));
     });
-    this.element.replaceChildren(...this.#cards.map((card) => card.element), html("div", {}, add));
+    redraw(this.element, [...this.#cards.map((card) => card.element), html("div", {}, add)]);
   }
 
   #card(entry, index, { used = null, all = false } = {}) {

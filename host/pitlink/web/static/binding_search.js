@@ -1,6 +1,6 @@
 // Finds something in the sim to wire a control to, by words or by a click in its cockpit.
 
-import { box, button } from "./binding_fields.js";
+import { box, button } from "./binding_inputs.js";
 import { call } from "./bridge.js";
 import { html } from "./dom.js";
 

@@ -9,8 +9,6 @@ const CLOCK_SAMPLES = 10;
 const TOO_MANY_PAGES = 1013;
 const NO_ANSWER = "The bridge does not answer";
 
-export const NEEDS_KEY = "This page can only watch. To change anything, open the link that pitlink printed";
-
 const key = linkSettings().get("key") ?? "";
 const frameListeners = new Map();
 const connectionListeners = [];
@@ -42,12 +40,15 @@ function setConnected(now, reason = `${NO_ANSWER}. Trying again…`) {
 
 const write = (message) => socket?.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message));
 
-/** A command says when it was given, so that a bridge which was held up can drop it. */
+/** Each command and call says when it was given, so that a bridge which was held up can drop it. */
+function bridgeClock() {
+  // A ping that was slow to come back gives too small an offset, and never too large a one.
+  return clockOffsets.length ? performance.now() / 1000 + Math.max(...clockOffsets) : null;
+}
+
 export function send(command) {
   if (!connected) return toast(`${NO_ANSWER}, so that was dropped.`);
-  // A ping that was slow to come back gives too small an offset, and never too large a one.
-  const at = clockOffsets.length ? performance.now() / 1000 + Math.max(...clockOffsets) : null;
-  write({ ...command, at });
+  write({ ...command, at: bridgeClock() });
 }
 
 async function* linesOf(response) {
@@ -64,7 +65,7 @@ async function* linesOf(response) {
 /** Gives the call's answer, or throws an Error with words for the user and the bridge's `details`. */
 export async function call(path, body = {}, { onProgress, signal } = {}) {
   if (connected === false) throw Object.assign(new Error(NO_ANSWER), { details: {} });
-  const headers = { Authorization: `Bearer ${encodeURIComponent(key)}` };
+  const headers = { Authorization: `Bearer ${encodeURIComponent(key)}`, "Given-At": bridgeClock() ?? "" };
   let answer = {};
   try {
     const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
