@@ -30,6 +30,7 @@ flightgear = "/horn"
 
 [selector.key]
 pins = ["io.0", "io.1", "io.2", "io.3", "io.4"]
+labels = ["OFF", "R", "L", "BOTH", "START"]
 spring = [4]
 flightgear = { set = "/key", values = [0, 1, 4, 5, 2] }
 
@@ -204,22 +205,22 @@ def test_a_click_on_a_selectors_handle_is_nothing_or_one_step(page):
     page.mouse.click(x - 15, y + 10)
     expect(key).to_have_attribute("aria-valuenow", "1")
     events = page.locator("#trail li dd:nth-of-type(2)").all_text_contents()
-    assert events in (["position 1"], ["position 1", "position 2"])
+    assert events in (["R"], ["R", "L"])
 
 
 def test_a_sprung_position_is_marked_and_held_until_the_key_is_let_go(page):
     choose(page, "key", 2)
     key = control(page, "key")
-    expect(key.locator(".position:has(small)")).to_have_text(re.compile("4↩"))
+    expect(key.locator(".position:has(small)")).to_have_text(re.compile("START↩"))
     for _ in range(3):
         page.keyboard.down("ArrowRight")
     page.keyboard.up("ArrowRight")
     shows(page, "line: <b>key</b> 5")
     page.keyboard.down("ArrowRight")
-    stands_at(key, "4, which springs back")
+    stands_at(key, "START, which springs back")
     page.keyboard.up("ArrowRight")
-    stands_at(key, "3")
-    assert page.locator("#trail dd", has_text="position 4").count() == 1
+    stands_at(key, "BOTH")
+    assert page.locator("#trail dd", has_text="START").count() == 1
 
 
 def test_a_centre_off_switch_rests_in_the_middle(page):
@@ -270,15 +271,15 @@ def test_mismatches_are_listed_as_positions_and_a_sync_shows_only_what_it_change
     listed = page.locator("#mismatches button")
     expect(listed).to_have_text(
         [
-            "p.keyThe panel is at 3, and the sim at 2.",
+            "p.keyThe panel is at BOTH, and the sim at L.",
             "p.throttleThe panel is at 0%, and the sim at 60%.",
         ]
     )
-    expect(control(page, "key").locator(".in-sim")).to_have_text("2")
+    expect(control(page, "key").locator(".in-sim")).to_have_text("L")
     listed.first.press("Enter")
     expect(control(page, "key")).to_be_focused()
     page.locator(".flag").first.tap()
-    expect(page.locator("#toast")).to_contain_text("the sim at 2")
+    expect(page.locator("#toast")).to_contain_text("the sim at L")
     page.get_by_role("button", name="Force a sync").click()
     expect(page.locator("#mismatch-board")).to_be_hidden()
     synced = page.locator("#trail li", has_text="a sync").locator("strong")

@@ -9,6 +9,7 @@ from pitlink.cli.printer import Printer
 from pitlink.contract.board import BoardJoined, BoardLost, Moved, Turned
 from pitlink.contract.notices import Notice, Severity, for_terminal
 from pitlink.contract.sim import Phase, SimState
+from pitlink.contract.values import Labelled
 from pitlink.expressions.templates import plain
 
 _REDRAW_EVERY = 0.25
@@ -78,7 +79,9 @@ class StatusScreen(StatusLog):
 
     def hear(self, event: BridgeEvent) -> None:
         if isinstance(event, Moved):
-            self._last_moved[event.board] = f"{event.control} = {plain(event.position, 4)}"
+            position = self._status.values.get(f"panel.{event.board}.{event.control}")
+            words = position.label if isinstance(position, Labelled) else plain(event.position, 4)
+            self._last_moved[event.board] = f"{event.control} = {words}"
         elif isinstance(event, Turned):
             self._last_moved[event.board] = f"{event.control} {event.detents:+}"
         else:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pitlink.emulator.virtual_board import VirtualBoard
 
 HELP = """\
-  set NAME on|off|NUMBER...   a switch, a selector's positions from 0, or a lever from 0 to 1
+  set NAME on|off|NUMBER...   a switch, a position from 0 or its label, or a lever from 0 to 1
   press NAME                  a button
   turn NAME CLICKS            a knob; clockwise is positive
   show [NAME]                 what outputs show, and where inputs stand
@@ -43,10 +43,19 @@ def _number(word: str) -> float:
 
 
 def _set(board: "VirtualBoard", name: str, first: str, *more: str) -> None:
-    board.set(name, _number(first))
+    from pitlink.parts.base import Input
+
+    control = board.board.controls.get(name)
+    labels = control.position_labels if isinstance(control, Input) else ()
+
+    def move(word: str) -> None:
+        is_label = word in labels or (labels and word.isalpha() and word not in ("on", "off"))
+        board.set(name, word if is_label else _number(word))
+
+    move(first)
     for word in more:
         time.sleep(_STOP_SECONDS)
-        board.set(name, _number(word))
+        move(word)
 
 
 def _turn(board: "VirtualBoard", name: str, clicks: str) -> None:

@@ -32,6 +32,9 @@ def action_findings(action: BoundAction) -> Iterator[Finding]:
         for event in table.on:
             if event not in events:
                 yield Finding("on", unknown(f"event of {owner},", str(event), map(str, events)))
+            elif type(event) is int and events.get(str(event), events[event]) != events[event]:
+                text = f"{event} is one position's number and another's label"
+                yield Finding("on", f"{text}. Write the label that you mean, in quotes")
     for operation in dict.fromkeys(compiled.operations.values()):
         yield from _operation_findings(operation, compiled.target, table)
     yield from _values_findings(action)

@@ -76,5 +76,10 @@ def events_of(control: Input | None) -> dict[str | int, str | int]:
         case Motion.LATCHING if control:
             named: dict[str | int, str | int] = {"off": 0, "on": 1}
             places = range(control.position_count)
-            return {place: place for place in places} | (named if len(places) == 2 else {})
+            named = (named if len(places) == 2 else {}) | dict(
+                zip(control.position_labels, places, strict=False)
+            )
+            # A label that is a number may go without quotes, unless that is a position too.
+            numbers = {int(it): at for it, at in named.items() if str(it).isdecimal()}
+            return numbers | {place: place for place in places} | named
     return {}

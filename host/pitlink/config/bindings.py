@@ -149,11 +149,11 @@ class BindingReader:
                 its = replace(common, actions=own + actions.get(sim, ()))
                 self.bindings[None, sim].transitions.append(its)
 
-    def _trigger(self, written: str, key: Key) -> tuple[str, str | int]:
+    def _trigger(self, written: str, key: Key) -> tuple[str, str]:
         control, dot, event = written.rpartition(".")
         if not (dot and 0 < len(event) < 10):
             self.report.add(key, '`on` names a control and its event, as in "select.press"')
             return written, event
         control = Scope(self.board).reading(f"panel.{control}")
         self.own_names.append((key, f"{control}@{event}"))
-        return control, int(event) if event.isdecimal() else {"off": 0, "on": 1}.get(event, event)
+        return control, event

@@ -74,6 +74,7 @@ class Transition:
     control: str | None
     """As `panel.BOARD.NAME`. None for one that its condition alone sets off."""
     event: str | int | None
+    """As it is written, until `Bindings` has found the control, which may be on another board."""
     start: tuple[str, ...]
     to: str | None
     when: Expression | None

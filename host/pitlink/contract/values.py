@@ -15,6 +15,25 @@ _LARGEST = sys.float_info.max
 _X = operator.itemgetter(0)
 
 
+class Labelled(int):
+    """A position that has a name, by which a formula may compare it too."""
+
+    label: str
+
+    def __new__(cls, position: int, label: str) -> "Labelled":
+        labelled = super().__new__(cls, position)
+        labelled.label = label
+        return labelled
+
+
+def equal(one: Value, other: Value) -> bool:
+    """What `==` means in a formula."""
+    for position, text in ((one, other), (other, one)):
+        if isinstance(position, Labelled) and isinstance(text, str):
+            return position.label == text
+    return agrees(one, other)
+
+
 def number(value: Value) -> float:
     """Raises ValueError for text that is no number, and for what is not finite."""
     if isinstance(value, str):

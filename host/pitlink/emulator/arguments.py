@@ -43,9 +43,12 @@ def position(control: Input, value: object) -> bool | int | float:
     if control.motion is Motion.SLIDING:
         return float(number(value, f"the position of `{control.name}`", 0, 1))
     two_way = isinstance(control, OneContact)
+    if value in (labels := control.position_labels):
+        value = labels.index(value)
     if isinstance(value, int) and 0 <= value < control.position_count:
         return bool(value) if two_way else int(value)
     wanted = "True or False" if two_way else f"a position from 0 to {control.position_count - 1}"
+    wanted += f", or one of {', '.join(labels)}" if labels else ""
     raise ValueError(f"`{control.name}` is a {control.kind}, and takes {wanted}, not {value!r}")
 
 

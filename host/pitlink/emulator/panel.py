@@ -97,8 +97,11 @@ class Panel(ABC):
     def _part(self, name: str) -> str:
         return arguments.named(name, {**self.board.chips, **self.board.controls}, "part").name
 
-    def set(self, name: str, value: float, *, bounce_ms: float = 3, wait: bool = True) -> None:
-        """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0."""
+    def set(
+        self, name: str, value: float | str, *, bounce_ms: float = 3, wait: bool = True
+    ) -> None:
+        """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0.
+        A position may be given by its label."""
         position = arguments.position(arguments.moved_by(self.board, name, "set"), value)
         self._ask("move", name, position, arguments.microseconds(bounce_ms, "bounce_ms"), wait=wait)
 

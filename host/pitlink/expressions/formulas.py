@@ -13,7 +13,7 @@ from typing import Any
 
 from pitlink.contract.actions import Value
 from pitlink.contract.notices import counted, did_you_mean
-from pitlink.contract.values import agrees, number, truth
+from pitlink.contract.values import equal, number, truth
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 64
@@ -33,8 +33,8 @@ _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Pow: math.pow,
 }
 _COMPARISONS: dict[type, Callable[[Value, Value], bool]] = {
-    ast.Eq: agrees,
-    ast.NotEq: lambda left, right: not agrees(left, right),
+    ast.Eq: equal,
+    ast.NotEq: lambda left, right: not equal(left, right),
     ast.Lt: lambda left, right: number(left) < number(right),
     ast.LtE: lambda left, right: number(left) <= number(right),
     ast.Gt: lambda left, right: number(left) > number(right),

@@ -91,7 +91,7 @@ async def _measure_analog(
     session.proxy.command(lambda connection: connection.watch_raw(True))
     places = ["its start", "its far end"]
     if isinstance(control, Selector):
-        places = [f"position {index}" for index in range(control.position_count)]
+        places = control.places
     if (first := await _start_reading(session, pin, f"Put `{name}` at {places[0]}")) is None:
         return None
     levels = [first]

@@ -7,6 +7,8 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
+from pitlink.contract.board import Position
+from pitlink.contract.values import Labelled
 from pitlink.parts.circuit import (
     Circuit,
     Component,
@@ -107,6 +109,17 @@ class Input(Control):
     def position_count(self) -> int:
         """How many places a latching or momentary input can stand in."""
         return 2
+
+    @property
+    def position_labels(self) -> tuple[str, ...]:
+        """What the board file calls each position, if it names them."""
+        return ()
+
+    def value_at(self, position: Position) -> Position:
+        """A position as formulas see it."""
+        if position < len(labels := self.position_labels):
+            return Labelled(int(position), labels[int(position)])
+        return position
 
     @property
     def sprung(self) -> frozenset[int]:

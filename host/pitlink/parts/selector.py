@@ -19,7 +19,7 @@ from pitlink.parts.adc import (
     top_terminal,
     top_volts,
 )
-from pitlink.parts.base import Chip, Key, Motion
+from pitlink.parts.base import Chip, Key
 from pitlink.parts.circuit import (
     Circuit,
     Component,
@@ -32,7 +32,7 @@ from pitlink.parts.circuit import (
 )
 from pitlink.parts.layout import Layout, Reader
 from pitlink.parts.pins import Pin, PinUse, Role
-from pitlink.parts.switch import Contacts
+from pitlink.parts.switch import Latching
 
 # On its way, an ON-OFF-ON switch passes its centre, and a coded one passes other codes.
 _CONTACT_SETTLE = 0.05
@@ -45,9 +45,8 @@ _MOST_CODE_PINS = 6
 _MOST_EVEN_RUNGS = 8  # with more, the top two are lost in the bend of an ESP32's converter
 
 
-class Selector(Contacts):
+class Selector(Latching):
     kind = "selector"
-    motion = Motion.LATCHING
 
     pins: tuple[Pin, ...] = Field(
         (),
@@ -141,6 +140,11 @@ class Selector(Contacts):
     def sprung(self) -> frozenset[int]:
         return frozenset(self.spring)
 
+    @property
+    def places(self) -> list[str]:
+        """Its positions, as a message names them."""
+        return [f"position {it}" for it in self.labels or range(self.position_count)]
+
     def pin_uses(self) -> Iterator[PinUse]:
         if self.pin:
             yield PinUse(self.pin, Role.ANALOG, ("pin",))
@@ -227,7 +231,7 @@ class Selector(Contacts):
 
     def connect(self, circuit: Circuit) -> None:
         switch = Component(self.name, f"{self.position_count}-position switch", [])
-        places = [f"position {place}" for place in range(self.position_count)]
+        places = self.places
         switch.notes += [f"It springs back from {places[place]}." for place in self.spring]
         if self.pin:
             self._connect_ladder(circuit, switch, places, circuit.lead(self.pin))

@@ -1,10 +1,11 @@
 """Controls of one contact: a switch stays where it is put, and a button springs back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from pitlink.parts.base import Input, Motion
+from pitlink.parts.base import Chip, Input, Key, Motion
 from pitlink.parts.circuit import (
     Circuit,
     Component,
@@ -13,11 +14,41 @@ from pitlink.parts.circuit import (
 from pitlink.parts.layout import Layout, Reader
 from pitlink.parts.pins import Pin, PinUse, Role
 
+_LONGEST_LABEL = 24
+
 
 class Contacts(Input):
     external_pullup: bool = Field(
         False, description="Each contact has its own resistor to 3.3 V, as GPIO34 to 39 need."
     )
+
+
+def _label(written: object) -> str:
+    """A flap lever's labels are numbers, which few would think to put in quotes."""
+    label = str(written).strip() if type(written) in (str, int, float) else ""
+    if not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
+        raise ValueError(f'a label is 1 to {_LONGEST_LABEL} characters in quotes, as in "OFF"')
+    return label
+
+
+class Latching(Contacts):
+    """A switch or a selector."""
+
+    motion = Motion.LATCHING
+
+    labels: tuple[Annotated[str, BeforeValidator(_label)], ...] = Field(
+        (), description="A name for each position, from position 0 or from off."
+    )
+
+    @property
+    def position_labels(self) -> tuple[str, ...]:
+        return self.labels
+
+    def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        if len(self.labels) not in (0, count := self.position_count):
+            yield ("labels",), f"give one label for each of the {count} positions"
+        elif twice := [it for it in self.labels if self.labels.count(it) > 1]:
+            yield ("labels",), f"two positions are called {twice[0]!r}. Give each its own label"
 
 
 class OneContact(Contacts):
@@ -39,9 +70,8 @@ class OneContact(Contacts):
         circuit.add_contacts(contact, {"": self.pin}, "", pulled_up=self.external_pullup)
 
 
-class Switch(OneContact):
+class Switch(Latching, OneContact):
     kind = "switch"
-    motion = Motion.LATCHING
 
 
 class Button(OneContact):

@@ -95,7 +95,7 @@ def _event(control: Input, position: float) -> str:
     if control.motion is Motion.MOMENTARY:
         return "press" if position else "release"
     words = position_words(control, position)
-    return f"position {words}" if words.isdigit() else words
+    return f"position {words}" if words.isdigit() and not control.position_labels else words
 
 
 class Trail:

@@ -25,7 +25,7 @@ _METER_ARC = 70
 
 
 def position_names(control: Input) -> list[str]:
-    if labels := getattr(control, "labels", ()):
+    if labels := control.position_labels:
         return list(labels)
     if isinstance(control, OneContact):
         return ["OFF", "ON"]

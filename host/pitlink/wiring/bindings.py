@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from pitlink.config.action_table import events_of
 from pitlink.config.compiler import BoundAction
 from pitlink.config.fields import is_own
 from pitlink.config.model import Board
 from pitlink.config.output_bindings import OutputBinding
+from pitlink.config.state import Transition
 from pitlink.contract.actions import Target
 from pitlink.contract.sim import SimState
 from pitlink.expressions.formulas import Expression
-from pitlink.parts.base import Input, Motion
+from pitlink.parts.base import Control, Input, Motion
 from pitlink.wiring.actuator import Actuator
 from pitlink.wiring.buttons import WiredButton
 from pitlink.wiring.inputs import WiredInput, WiredKnob, WiredLever, WiredSwitch
@@ -50,6 +53,13 @@ def in_use(boards: Sequence[Board], sim: str, state: SimState) -> Watch:
     )
 
 
+def _with_normal_event(transition: Transition, control: Control | None) -> Transition:
+    if not isinstance(control, Input):
+        return transition
+    events = {str(written): event for written, event in events_of(control).items()}
+    return replace(transition, event=events.get(str(transition.event)))
+
+
 class Bindings:
     def __init__(
         self,
@@ -64,7 +74,12 @@ class Bindings:
             name: None for board in boards for w in board.bindings.values() for name in w.derived
         }
         derived |= {name: it for _, bindings in wired for name, it in bindings.derived.items()}
-        transitions = (it for _, bindings in wired for it in bindings.transitions)
+        controls = {f"panel.{b.name}.{name}": it for b in boards for name, it in b.controls.items()}
+        transitions = (
+            _with_normal_event(it, controls.get(it.control or ""))
+            for _, bindings in wired
+            for it in bindings.transitions
+        )
         self.machines = Machines(transitions, derived, described, actuator)
         self.outputs = Outputs((board, bindings.outputs) for board, bindings in wired)
         self.inputs: dict[str, dict[str, WiredInput]] = {

@@ -235,6 +235,10 @@ class Wiring:
                 self._last_read.pop(reading, None)
             if control and _can_stand(control.control, before.control, before.position):
                 control.place(before.position)
+                if control.control.position_labels != before.control.position_labels:
+                    # The number is the same, so the value would otherwise keep its old label.
+                    self.values.put(reading, None)
+                    self.values.put(reading, control.control.value_at(before.position or 0))
             else:
                 self.values.put(reading, None)
         self._give_to_variables(self._bindings.by_reading.values(), now)
@@ -291,7 +295,9 @@ class Wiring:
             reading = control.reading
             last = self._last_read.pop(reading, control.position)
             control.place(position)
-            self.values.put(reading, position)
+            self.values.put(
+                reading, position if position is None else control.control.value_at(position)
+            )
             self._sync.forget(control)
             if position is None:
                 if last is not None:
@@ -311,7 +317,7 @@ class Wiring:
         if not self._delivery.sim and self._is_wired_to_a_sim(event) and not is_muted:
             self._delivery.dropped(control.name, now)
         if isinstance(event, Moved):
-            self.values.put(control.reading, event.position)
+            self.values.put(control.reading, control.control.value_at(event.position))
             self._first.pop(control.reading, None)
             self._sync.forget(control)
             if is_muted:

@@ -3,7 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pitlink.config.sync_policy import NOT_REPORTED, why_left_alone
 from pitlink.contract.actions import Cause, Intent, Origin, Value
@@ -24,8 +24,14 @@ class Mismatch:
     target: str
     panel: Value
     sim: Value
+    labels: tuple[str, str | None] | None = None
+    """Those of the control's position and of the sim's, if it has labels."""
 
     def __str__(self) -> str:
+        if self.labels:
+            here, there = self.labels
+            sim = f"at {there}" if there else f"has {plain(self.sim)}"
+            return f"{self.control} is at {here} and the sim {sim}"
         return f"{self.control} is {plain(self.panel)} and the sim has {plain(self.sim)}"
 
 
@@ -60,7 +66,7 @@ class Sync:
         for place in places:
             trial.place(place)
             known = [it for it in trial.setpoints() if not (it.action.is_own or _is_blind(it))]
-            if known and not any(self._mismatch(trial, it) for it in known):
+            if known and all(self._differing(it) is None for it in known):
                 agreeing.append(place)
         if is_lever and len(ends := {0, 1}.intersection(agreeing)) == 1:
             return float(ends.pop())
@@ -108,7 +114,7 @@ class Sync:
         ]
         if listed:
             self._actuator.messages.say(
-                f"Left as they are: {'; '.join(listed)}. There was no sync, because {why_no_sync}. "
+                f"Left as they are: {_once(listed)}. There was no sync, because {why_no_sync}. "
                 "Move each to take over, or force a sync with --sync"
             )
 
@@ -148,7 +154,7 @@ class Sync:
         if unconfirmed:
             sentences.append(f"Sent, with no way to check: {_names(unconfirmed)}")
         if left:
-            sentences.append(f"Left as they are: {'; '.join(left)}. Move each to take over")
+            sentences.append(f"Left as they are: {_once(left)}. Move each to take over")
         sentences += [f"Not sent: {_names(names)} ({why})" for why, names in skipped.items()]
         if sentences or self._was_forced:
             heading = "The sync is incomplete" if left else "Synced the panel to the sim"
@@ -156,12 +162,20 @@ class Sync:
             self._actuator.messages.say(text, Severity.WARNING if left else Severity.INFO)
         self._unreported, self._controls, self._was_forced = [], {}, False
 
+    def _differing(self, setpoint: Setpoint) -> Value | None:
+        """What the sim holds, if that is known to be something else."""
+        held = self._actuator.values.latest.get(setpoint.action.target.readback or "")
+        return None if held is None or setpoint.agrees_with(held) else held
+
     def _mismatch(self, control: WiredInput, setpoint: Setpoint) -> Mismatch | None:
-        target = setpoint.action.target
-        held = self._actuator.values.latest.get(target.readback or "")
-        if held is None or setpoint.value is None or setpoint.agrees_with(held):
+        if setpoint.value is None or (held := self._differing(setpoint)) is None:
             return None
-        return Mismatch(control.name, target.name, setpoint.value, held)
+        mismatch = Mismatch(control.name, setpoint.action.target.name, setpoint.value, held)
+        if not (labels := control.control.position_labels):
+            return mismatch
+        there = self.agreeing_position(control)
+        here = labels[int(control.position or 0)]
+        return replace(mismatch, labels=(here, None if there is None else labels[int(there)]))
 
 
 def _cause(control: WiredInput, now: float) -> Cause:
@@ -171,6 +185,11 @@ def _cause(control: WiredInput, now: float) -> Cause:
 def _is_blind(setpoint: Setpoint) -> bool:
     is_read_back = setpoint.value is not None and setpoint.action.target.readback
     return not (is_read_back or setpoint.action.is_own)
+
+
+def _once(clauses: Iterable[str]) -> str:
+    """A control with labels gives the same clause for each of its targets."""
+    return "; ".join(dict.fromkeys(clauses))
 
 
 def _names(names: Iterable[str]) -> str:

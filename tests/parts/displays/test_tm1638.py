@@ -6,7 +6,7 @@ from pitlink.config.faults import ConfigError
 from pitlink.config.load import load_board
 from pitlink.contract.board import OutputState
 from pitlink.link.protocol.events import ChipBack, ChipMissing, PinValue
-from pitlink.web.pins import pin_table
+from pitlink.web.diagram import diagram
 from pitlink.web.widgets import widget_layout, widget_state
 from tests.firmware import test_micropython
 from tests.parts.displays.panels import running, show, write_board
@@ -118,9 +118,9 @@ def test_the_page_draws_its_digits_keys_and_leds(tmp_path):
         (0x06, "."),
         (0x6D, ""),
     ]
-    assert {("GPIO17", "m", "tm1638", "STB"), ("m.15", "led7", "led", "")} <= {
-        row[:4] for row in pin_table(board)
-    }
+    [module] = (it for it in diagram(board)["figures"][0]["blocks"] if it.get("name") == "m")
+    assert (module["left"][0]["pin"], module["left"][0]["name"]) == ("GPIO17", "STB")
+    assert "LED8 is led7." in module["notes"]
 
 
 @pytest.mark.micropython

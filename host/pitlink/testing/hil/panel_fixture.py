@@ -47,7 +47,7 @@ class PanelFixture(Observed):
             pytest.skip("this test needs the virtual board")
         return self._backend
 
-    def set(self, name: str, value: float) -> None:
+    def set(self, name: str, value: float | str) -> None:
         """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0."""
         control = arguments.moved_by(self.board, name, "set")
         position = arguments.position(control, value)
