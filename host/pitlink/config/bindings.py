@@ -13,12 +13,12 @@ from pitlink.config.action_table import VERBS, ActionTable
 from pitlink.config.compiler import BoundAction
 from pitlink.config.fields import PANEL, Scope, listed
 from pitlink.config.model import BindingSet
-from pitlink.config.output_bindings import OutputBinding, output_binding_faults
+from pitlink.config.output_bindings import OutputBinding, output_binding_faults, with_control
 from pitlink.config.report import Report, keys_of
 from pitlink.config.state import Machine, Rule, Transition
 from pitlink.contract.notices import Severity, unknown
 from pitlink.contract.sim import Dialect
-from pitlink.parts.base import Control, Input, Key, Output
+from pitlink.parts.base import Control, Input, Key, Output, OutputKind
 
 MAX_ACTIONS = 64
 _LONGEST_LIST = 16  # lines
@@ -100,13 +100,22 @@ class BindingReader:
         self, written: object, key: Key, sim: str, control: Output
     ) -> Iterator[OutputBinding]:
         settled = False
-        for table, place in self._tables(written, key, "value"):
+        tables = list(self._tables(written, key, "value"))
+        for table, place in tables:
             if settled:
                 self.report.add(place, "this is never shown: the choice before it has no `when`")
-            settled = "when" not in table
+            can_pass = "control" in table and control.shows is not OutputKind.NUMBER
+            settled = "when" not in table and not can_pass
             if choice := self.validate(OutputBinding, table, place, sim, []):
                 for name, text in output_binding_faults(choice, control):
                     self.report.add((*place, name), text)
+                if choice.control is not None:
+                    is_last = table is tables[-1][0]
+                    try:
+                        choice = with_control(choice, control, self.dialects.get(sim), is_last)
+                    except ValueError as fault:
+                        self.report.add((*place, "control"), str(fault))
+                        continue
                 yield choice
 
     def bind(

@@ -6,13 +6,17 @@ from functools import cached_property
 from pydantic import Field
 
 from pitlink.config.fields import Formatter, Formula, Points, Template, Units
-from pitlink.expressions.formulas import Expression
+from pitlink.contract.actions import Value
+from pitlink.contract.sim import Dialect, ShownAs
+from pitlink.contract.values import truth
+from pitlink.expressions.formulas import Expression, Lookup, reference
 from pitlink.parts.base import Output, OutputKind, Table
 from pitlink.parts.colors import Color
 
 
 class OutputBinding(Table):
     value: Formula | None = Field(None, description="A value's name, or an expression.")
+    control: str | None = Field(None, description="A lamp, needle or window of the sim's cockpit.")
     text: Template | None = Field(None, description="Text with {name:format} fields.")
     when: Formula | None = Field(None, description="The first choice that holds is shown.")
     units: Units | None = Field(None, description="From the sim's unit to the one shown.")
@@ -40,9 +44,38 @@ def output_binding_faults(choice: OutputBinding, control: Output) -> Iterator[tu
     read = _KEYS_READ[control.shows] | ({"color"} & set(type(control).model_fields))
     if choice.text and control.shows is OutputKind.TEXT:
         read -= {"value", "units", "table", "format"}
+    if choice.control is not None:
+        read = read - {"value", "text"} | {"control"}
     for key in choice.model_fields_set - read:
         yield key, f"`{key}` does nothing in this binding of a {control.kind}. Remove it"
-    if not (
-        choice.value or choice.text or (choice.brightness and control.shows is OutputKind.LEVEL)
-    ):
+    is_dimmed = choice.brightness and control.shows is OutputKind.LEVEL
+    if not (choice.value or choice.text or is_dimmed or choice.control is not None):
         yield "value", "say what to show, with `value`"
+
+
+def with_control(
+    choice: OutputBinding, output: Output, dialect: Dialect | None, is_last: bool
+) -> OutputBinding:
+    """Puts the reading for its `control` in `value`. A dark lamp or a blank window leaves the
+    output to the next choice. Raises ValueError."""
+    assert choice.control is not None
+    if not (dialect and dialect.indication):
+        whose = f"{dialect.title} has" if dialect else "`panel` has"
+        raise ValueError(f"{whose} no cockpit whose outputs have names. Wire this with `value`")
+    shown_as: ShownAs = "needle" if output.shows is OutputKind.NUMBER else "lamp"
+    if output.shows is OutputKind.TEXT:
+        shown_as = getattr(output, "width", 0)
+    value = reference(dialect.indication(choice.control, shown_as))
+    if shown_as == "needle" or (shown_as == "lamp" and is_last):
+        return choice.model_copy(update={"value": value})
+
+    def applies(values: Lookup) -> Value:
+        if choice.when and not truth(choice.when.run(values)):
+            return False
+        shown = value.run(values)
+        is_showing = truth(shown) if shown_as == "lamp" else shown != ""
+        return is_showing or bool(choice.dashes and truth(choice.dashes(values)))
+
+    references = value.references | (choice.when.references if choice.when else set())
+    when = Expression(choice.when.source if choice.when else value.source, references, applies)
+    return choice.model_copy(update={"value": value, "when": when})

@@ -13,13 +13,14 @@ _TOKEN_AFTER_CAPITALS = re.compile(r"[A-Z]{2,}|[a-z]+")
 _ALIKE = """
     light lt lgt lighting lamp, switch sw swtch, button btn pushbutton pb, selector sel select,
     standby stby sby, frequency frequencies freq mhz khz, heading hdg, altitude alt, altimeter alt,
-    speed spd, airspeed ias asi, vertical vs vsi, course crs obs, autopilot ap, battery bat batt,
+    speed spd, airspeed ias vias asi, vertical vs vsi, course crs obs, autopilot ap,
     autothrottle athr autothrust, engine eng, generator gen, landing ldg, gear undercarriage lg,
     transponder xpdr xpndr squawk, navigation nav, com comm, volume vol, pressure press,
     temperature temp, hydraulic hyd, electrical electric elec, external ext, power pwr, brake brk,
     parking park, position pos, quantity qty, magneto mag, emergency emer, warning warn,
     approach appr apr app, localizer localiser loc, throttle thrust, propeller prop,
-    carburettor carburetor carb, centre center ctr, swap xfer transfer, captain capt
+    carburettor carburetor carb, centre center ctr, swap xfer transfer, captain capt,
+    battery bat batt
 """
 _GROUPS = [frozenset(group.split()) for group in _ALIKE.split(",")]
 

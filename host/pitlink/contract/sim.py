@@ -31,6 +31,10 @@ class Verb(BaseModel, ABC):
         return None
 
 
+ShownAs = Literal["lamp", "needle"] | int
+"""What an output is. A number is the width of a window, in characters."""
+
+
 @dataclass(frozen=True)
 class Dialect:
     """How a board file names things in one sim. It does no I/O.
@@ -57,6 +61,9 @@ class Dialect:
     """Whether following `setup` closes the sim to other computers."""
     unit: Callable[[str], str] = lambda reading: ""
     """A reading's unit, for a sim whose names do not end in theirs."""
+    indication: Callable[[str, ShownAs], str] | None = None
+    """Checks an output's `control`, if the sim's cockpit has named lamps, needles and windows.
+    The result is a reading: whether it is lit, its angle in degrees, or its text."""
 
 
 class Phase(StrEnum):
@@ -94,6 +101,8 @@ class SimState:
     """The sim's own version, if it says. Like the aircraft, it can choose a board's overrides."""
     why_not_parked: str = ""
     """The condition that failed, in words that can follow "because"."""
+    unready: frozenset[Target] = frozenset()
+    """Targets that the client is still learning about. Only what acts on them has to wait."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,9 +227,10 @@ class Sim(ABC):
         """What a control could be wired to, best first. Nothing, if the sim cannot be asked now."""
         return []
 
-    async def clicked(self) -> list[Match]:
+    async def clicked(self, on_ready: Callable[[], None] = lambda: None) -> list[Match]:
         """Wait until the user works a control in the sim's cockpit. The result is what that may
-        have been, likeliest first. Raises ValueError, with words for the user."""
+        have been, likeliest first. `on_ready` is called, after a second or so, when the user
+        may click. Raises ValueError, with words for the user."""
         raise ValueError(f"{self.dialect.title} does not say what is clicked. Search for it")
 
     async def probe(self, readings: Set[str], targets: Set[Target]) -> Probe | None:

@@ -23,7 +23,7 @@ from pitlink.web.calls import Json
 
 Entry = dict[str, str | list[str]]
 
-_SOURCES = ("value", "text")
+_SOURCES = ("value", "text", "control")
 _EVERYDAY = {"on", "value", "values", "step", "min", "max", "wrap", "channels", "format", "units"}
 _FORMATS = [".0f", ".1f", ".2f", ".3f", "03d", "04d", "+05d", "mm:ss", "hh:mm"]
 _LONGEST_LINE = 80

@@ -1,6 +1,6 @@
 """The wiring of a whole cockpit: events and the time go in, effects come out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -71,6 +71,7 @@ class _First(Enum):
     UNCHANGED = auto()
     UNKNOWN = auto()  # its last position is not known, or the sim was away and may have changed
     SAVED = auto()  # the board file was saved, which never moves anything
+    FORCED = auto()  # a sync was asked for before the sim's client was ready for this control
 
 
 _UNSEEN = (_First.NEW, _First.CHANGED, _First.UNKNOWN)
@@ -105,6 +106,8 @@ class Wiring:
         """The first positions that have been neither synced nor listed yet, by their reading."""
         self._compare_from = 0.0
         """They are compared with the sim once its readings are this recent."""
+        self._postponed: list[tuple[WiredInput, Moved | Turned]] = []
+        """Moves of controls for which the sim's client is not ready yet."""
         self._sync_is_forced = self._home_is_due = False
         self._timed: dict[WiredButton, float] = {}
         """The buttons that wait for a time, each with when its board is next asked for that."""
@@ -225,6 +228,7 @@ class Wiring:
 
     def _build(self, now: float) -> None:
         old, sim = self._bindings.by_reading, self._delivery.sim
+        self._abandon_postponed(old.values(), now)
         self._let_go(old.values(), now)
         self._sync.report(at_once=True)
         self._bindings = Bindings(self._boards, sim, self._state, self._described, self._actuator)
@@ -290,6 +294,7 @@ class Wiring:
         kind: _First | None = None,
     ) -> None:
         """Take positions that no hand was seen to choose. None is for one that cannot be read."""
+        self._abandon_postponed(positions, now)
         self._let_go(positions, now)
         for control, position in positions.items():
             reading = control.reading
@@ -314,6 +319,13 @@ class Wiring:
 
     def _work(self, control: WiredInput, event: Moved | Turned, now: float) -> Cause | None:
         is_muted = self.is_muted
+        if self._state.unready and self._is_unready(control):
+            is_position = control.control.motion in (Motion.LATCHING, Motion.SLIDING)
+            if is_position or is_muted:  # Only the newest position counts.
+                self._postponed = [it for it in self._postponed if it[0] is not control]
+            if not is_muted:
+                self._postponed.append((control, event))
+                return None
         if not self._delivery.sim and self._is_wired_to_a_sim(event) and not is_muted:
             self._delivery.dropped(control.name, now)
         if isinstance(event, Moved):
@@ -338,6 +350,25 @@ class Wiring:
                 if isinstance(button := self._bindings.by_reading.get(reading), WiredButton):
                     button.used_as_shift = True
         return None if is_muted else Cause(control.name, at=event.at)
+
+    def _is_unready(self, control: WiredInput) -> bool:
+        return any(not self._state.unready.isdisjoint(action.targets) for action in control.bound)
+
+    def _work_postponed(self, now: float) -> None:
+        """Each keeps the time of its move, so a press or a hazard that is too late is named."""
+        postponed, self._postponed = self._postponed, []
+        for control, event in postponed:
+            self._settle(self._work(control, event, now), now)
+
+    def _abandon_postponed(self, controls: Collection[WiredInput], now: float) -> None:
+        for control, event in self._postponed:
+            if control in controls:
+                text = "not sent, because pitlink was still reading the aircraft. Work it again"
+                self._messages.name(control.name, text, now)
+                if isinstance(event, Moved):
+                    control.place(event.position)
+                    self.values.put(control.reading, event.position)
+        self._postponed = [it for it in self._postponed if it[0] not in controls]
 
     def _is_wired_to_a_sim(self, event: Moved | Turned) -> bool:
         boards = (board for board in self._boards if board.name == event.board)
@@ -391,6 +422,7 @@ class Wiring:
                 delivery.new_flight()
                 self._messages.new_flight()
             delivery.resume(now)
+        self._work_postponed(now)
 
     def _interrupt(self, reason: str, now: float) -> None:
         was_flying = self.takes_input
@@ -406,16 +438,20 @@ class Wiring:
         """Deal with first positions: give them to a parked aircraft, and list the rest."""
         inputs = self._bindings.by_reading
         if self._sync_is_forced:
-            self._sync_is_forced, self._first = False, {}
-            self._sync.run(inputs.values(), now, forced=True)
+            self._sync_is_forced = False
+            self._first = {
+                name: _First.FORCED for name, it in inputs.items() if self._is_unready(it)
+            }
+            ready = [it for name, it in inputs.items() if name not in self._first]
+            self._sync.run(ready, now, forced=True)
         if not self._first or self.values.as_of < self._compare_from:
             return
         first = {
             it: self._first[reading] for reading, it in inputs.items() if reading in self._first
         }
-        self._first = {}
+        self._first = {it.reading: first.pop(it) for it in list(first) if self._is_unready(it)}
         # --sync is for joining a flight. A plug that works loose later is no request for one.
-        permitted = {_First.NEW} if self._always_sync else set()
+        permitted = {_First.FORCED, _First.NEW} if self._always_sync else {_First.FORCED}
         permitted |= set(_UNSEEN) if self._state.parked else set()
         self._sync.run([it for it in first if first[it] in permitted], now, forced=False)
         rest = {it: kind is _First.CHANGED for it, kind in first.items() if kind not in permitted}

@@ -88,6 +88,7 @@ async def flying(sim, readings=(), targets=(), phase=Phase.RUNNING):
     pilot = Pilot(client)
     try:
         await pilot.phase(phase, timeout=90)
+        await pilot.until(lambda: not pilot.state.unready, timeout=90)
         yield pilot
     finally:
         await pilot.stop()

@@ -12,8 +12,8 @@ from pitlink.sims.flightgear import aircraft, clicks
 from pitlink.sims.flightgear.animations import controls_of
 from pitlink.sims.flightgear.controls import find_control
 from pitlink.sims.flightgear.interaction import Cockpit
+from pitlink.sims.flightgear.listing import Listing
 from pitlink.sims.flightgear.property_list import Budget, Prop, parse_xml
-from pitlink.sims.flightgear.search import matching_controls
 from pitlink.sims.flightgear.web import Web
 from tools.standins.flightgear.aircraft import MAIN, animation, binding, model, pick, script, xml
 from tools.standins.flightgear.server import StandIn
@@ -38,7 +38,7 @@ DOUBLING = {f"{n}.xml": xml(f'<a include="{n + 1}.xml"/>' * 2) for n in range(25
         ({"0.xml": xml(" " * 9_000_000)}, "larger than 8 MB"),
         (
             {"0.xml": xml("", 'include="../../../../secret.xml"'), "/secret.xml": xml("")},
-            "not serve",
+            "no file",
         ),
         (DOUBLING, "too large"),
     ],
@@ -111,7 +111,7 @@ def test_any_animation_is_left_out_or_can_be_listed_and_worked(kind, parts):
     tree = Prop()
     tree.read(parse_xml(xml(animation(kind, "It", "".join(parts)))), {}, Budget(10_000))
     for control in controls_of("file", tree, Budget(10_000)):
-        assert next(matching_controls([control], "")).name == "file/It"
+        assert {it.name for it in Listing(aircraft.Aircraft([control])).matching("")} <= {"file/It"}
         interaction = Cockpit([control]).interaction(control)
         sent = [
             clicks.click(interaction.click),

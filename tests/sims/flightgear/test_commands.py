@@ -1,5 +1,6 @@
 """`pitlink prop` and `pitlink controls`."""
 
+import json
 import subprocess
 import sys
 import tomllib
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from pitlink.cli import build_app
 from pitlink.sims.flightgear.commands import prop
 from tests.sims.flightgear.pilot import verb
+from tests.support.flightgear import TESTBED
 from tools.standins.flightgear.aircraft import FILES
 from tools.standins.flightgear.server import StandIn
 
@@ -55,6 +57,11 @@ def test_get_set_ls_and_find(sim):
         (["prop", "set", FLAPS, "1"], "did not keep"),
         (["prop", "get", "/controls"], "prop ls /controls"),
         (["prop", "find", "zzz"], "No path or value"),
+        (["controls", "--aircraft", str(TESTBED)], "testbed-set.xml"),
+        (["controls", "--aircraft", str(TESTBED / "Models/inputs.xml")], "not an aircraft's -set"),
+        (["controls", "--aircraft", str(TESTBED / "testbed.nas")], "not XML"),
+        (["controls", "--fg-root", "."], "goes with --aircraft"),
+        (["controls", "--click", "flaps"], "takes no words"),
         (["controls", "zzz"], "control matches 'zzz'"),
     ],
 )
@@ -100,12 +107,46 @@ def test_watch_prints_a_folder_and_then_each_change(sim):
 
 
 def test_controls_prints_lines_that_a_board_file_takes(sim):
-    code, output = run(sim, "controls", "wing flaps")
+    code, output = run(sim, "controls", "flaps", "wing")
     assert code == 0 and "knob: Wing flaps" in output
     lines = [tomllib.loads(line) for line in output.splitlines() if "flightgear =" in line]
     names = [verb(**line["flightgear"]).name for line in lines]
     assert names == ["standin/Flaps", "standin/Flaps (shift)"]
     assert completions("controls", "radio") == ["radio/Vol", "radio[1]/Vol"]
+
+
+def listed(*words):
+    aircraft = ["--aircraft", str(TESTBED / "testbed-set.xml")]
+    result = CliRunner().invoke(APP, ["controls", "--json", *aircraft, *words])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_controls_lists_inputs_and_outputs_with_no_sim():
+    found = {it["name"]: it for it in listed()}
+    outputs = {name[8:]: it["kind"] for name, it in found.items() if name.startswith("outputs/")}
+    assert outputs == {
+        **dict.fromkeys(["Fault", "Glow", "Bright", "Legend", "Member", "Key0"], "led"),
+        **dict.fromkeys(["vs.minus", "speed-test", "Inner", "Child"], "led"),
+        "Limited": "servo",
+        "Table": "stepper",
+        "Formula": "stepper",
+        "Bug": "stepper",
+        **dict.fromkeys(["speed", "mach", "com.100", "vs.1000"], "digits"),
+        "mode": "text",
+        "Card": "stepper",
+    }
+    assert found["outputs/Table"] == {
+        "name": "outputs/Table",
+        "description": "Out airspeed needle; turns from 0 to 300 degrees with /out/airspeed",
+        "toml": '{ control = "outputs/Table" }',
+        "kind": "stepper",
+        "positions": [0, 300],
+    }
+    assert {"switch", "selector", "knob", "button"} <= {it["kind"] for it in found.values()}
+    assert not any("sound" in it["description"] for it in found.values())
+    assert [it["name"] for it in listed("lamp", "fault")] == ["outputs/Fault"]
+    assert listed("zzz") == []
 
 
 def test_paths_complete_from_the_running_sim(sim):

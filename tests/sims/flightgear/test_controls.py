@@ -28,7 +28,7 @@ def scripts_run(sim):
     ]
 
 
-async def test_controls_are_described_before_input_is_taken(sim):
+async def test_controls_are_described_before_they_are_ready(sim):
     expected = {
         "standin/Beacon": ({Way.TOGGLE}, "/lights/beacon"),
         "standin/Dome": ({Way.TOGGLE}, "/lights/dome"),
@@ -51,7 +51,8 @@ async def test_controls_are_described_before_input_is_taken(sim):
         assert safe == {"standin/Gear": (1,), "standin/Undercarriage": ()}
         assert (pilot.values["/two"], pilot.values["/lights/dome"]) == (0.25, 0)
         news = [it for it in pilot.events if isinstance(it, Described | SimState)]
-        assert [it for it in news if getattr(it, "phase", None) == "running"] == news[-1:]
+        is_ready = [getattr(it, "phase", None) == "running" and not it.unready for it in news]
+        assert is_ready.index(True) == len(news) - 1
 
 
 async def test_what_the_aircraft_lacks_is_named_and_does_nothing(sim):
@@ -103,10 +104,18 @@ async def test_a_release_arrives_though_unwatched_and_sent_in_a_replay(sim):
 
 
 async def test_search_gives_what_to_paste(sim):
-    assert [it[:3] for it in await connect(sim.host, sim.port).search("BEACON")] == [
-        ("standin/Beacon", "switch; changes /lights/beacon", '{ control = "standin/Beacon" }'),
-        ("standin/Beacon", "button", '{ control = "standin/Beacon", mouse = "middle" }'),
-        ("/lights/beacon", "now true", '"/lights/beacon"'),
+    sim.set("/sim/checklists/item/name", "Beacon light")
+    assert await connect(sim.host, sim.port).search("light BEACON") == [
+        (
+            "standin/Beacon",
+            "Lights beacon; positions 0, 1; changes /lights/beacon",
+            '{ control = "standin/Beacon" }',
+            "switch",
+            (0, 1),
+        ),
+        ("/lights/beacon", "now true", '"/lights/beacon"', "", ()),
     ]
+    found = await connect(sim.host, sim.port).search("beacon", 50, "output")
+    assert [it.name for it in found] == ["/lights/beacon"]
     sim.stop()
     assert await connect(sim.host, sim.port).search("beacon") == []

@@ -11,7 +11,7 @@ from aiohttp import ClientWebSocketResponse, WSMsgType
 
 from pitlink.contract.actions import Value
 from pitlink.sims.flightgear import messages
-from pitlink.sims.flightgear.replies import parse_node, value_of
+from pitlink.sims.flightgear.replies import Node, parse_node, value_of
 from pitlink.sims.flightgear.web import FAILURES, Web
 
 log = logging.getLogger(__name__)
@@ -26,6 +26,8 @@ _ECHO = messages.about("get", INTERVAL)
 class Channel:
     def __init__(self, socket: "ClientWebSocketResponse[Any]") -> None:
         self.on_value: Callable[[str, Value | None], None] = lambda path, value: None
+        self.nodes: dict[str, Node] = {}
+        """The last reply about each path."""
         self._socket = socket
         self._unsent: asyncio.Queue[str | None] = asyncio.Queue(MAX_UNSENT)
         self._echoes: deque[asyncio.Future[None]] = deque()
@@ -76,6 +78,7 @@ class Channel:
                     # FlightGear holds a frame's changes until all before are acknowledged, which
                     # TCP puts off for 40 ms or more unless we send something. It ignores a pong.
                     self._unsent.put_nowait(None)
+                self.nodes[node["path"]] = node
                 self.on_value(node["path"], value_of(node))
             raise ConnectionError("FlightGear closed the connection")
         except Exception as failure:  # a listener's own fault too, which must not pass unseen

@@ -10,11 +10,12 @@ from aiohttp import ClientError, WSServerHandshakeError
 from pitlink.contract.actions import Action, Target
 from pitlink.contract.notices import Notice, Notifier
 from pitlink.contract.sim import Carrier, Match, Probe, Sim, SimEvent, SimState, Wanted
-from pitlink.sims.flightgear.aircraft import AircraftCache
+from pitlink.sims.flightgear.aircraft import AircraftCache, BackgroundReading
 from pitlink.sims.flightgear.channel import INTERVAL, open_channel
-from pitlink.sims.flightgear.controls import WiredControls
-from pitlink.sims.flightgear.dialect import DIALECT
+from pitlink.sims.flightgear.clicked import clicked
+from pitlink.sims.flightgear.dialect import DIALECT, INDICATION
 from pitlink.sims.flightgear.flight import INITIALIZED
+from pitlink.sims.flightgear.listing import Listing
 from pitlink.sims.flightgear.multiplayer import Multiplayer
 from pitlink.sims.flightgear.probe import probe
 from pitlink.sims.flightgear.search import search
@@ -26,6 +27,7 @@ RECONNECT_AFTER = 0.5
 
 class FlightGear(Sim):
     dialect = DIALECT
+    can_name_clicks = True
 
     def __init__(self, host: str, port: int) -> None:
         self.label = f"FlightGear at {host}:{port}"
@@ -33,12 +35,14 @@ class FlightGear(Sim):
         self._watched: tuple[Set[str], Set[Target]] = frozenset(), frozenset()
         self._session: Session | None = None
         self._aircraft_cache = AircraftCache()
+        self._listing: tuple[Session | None, Listing] | None = None
         self._flights = itertools.count(1)
         self._flight: int | None = None
         """The flight in which the last connection ended."""
 
     def watch(self, readings: Set[str], targets: Set[Target]) -> None:
-        self._watched = frozenset(map(DIALECT.reading, readings)), frozenset(targets)
+        checked = (it if INDICATION.fullmatch(it) else DIALECT.reading(it) for it in readings)
+        self._watched = frozenset(checked), frozenset(targets)
         if self._session:
             self._session.watch(*self._watched)
 
@@ -50,11 +54,28 @@ class FlightGear(Sim):
         return Multiplayer(*self._address, callsign)
 
     async def search(self, words: str, limit: int = 50, wanted: Wanted = None) -> list[Match]:
-        """The controls, then the properties, that a word matches. Nothing while the sim is away."""
+        """The controls, then the properties, that match. Nothing while the sim is away."""
         with suppress(*FAILURES):
             async with Web(*self._address) as web:
-                return await search(web, self._aircraft_cache, words, limit)
+                return await search(web, await self._listed(web), words, limit, wanted)
         return []
+
+    async def clicked(self, on_ready: Callable[[], None] = lambda: None) -> list[Match]:
+        try:
+            async with Web(*self._address) as web:
+                listing = await self._listed(web)
+            async with open_channel(*self._address) as channel:
+                return await clicked(channel, listing, on_ready)
+        except (ClientError, OSError):
+            raise ValueError(f"{self.label} does not answer. {DIALECT.setup}") from None
+
+    async def _listed(self, web: Web) -> Listing:
+        """The aircraft cannot change while one connection lasts, so its listing is kept."""
+        session = self._session
+        if not (session and self._listing and self._listing[0] is session):
+            aircraft = await self._aircraft_cache.aircraft(web)
+            self._listing = session, await asyncio.to_thread(Listing, aircraft)
+        return self._listing[1]
 
     async def probe(self, readings: Set[str], targets: Set[Target]) -> Probe | None:
         with suppress(*FAILURES):
@@ -85,8 +106,8 @@ class FlightGear(Sim):
         if self._flight is not None and not await self._is_same_run():
             self._flight = None
         async with open_channel(*self._address) as channel, Web(*self._address) as web:
-            controls = WiredControls(web, self._aircraft_cache, emit)
-            session = Session(channel, web, controls, self._flights, self._flight, emit)
+            model = BackgroundReading(web, self._aircraft_cache)
+            session = Session(channel, web, model, self._flights, self._flight, emit)
             self._session = session
             try:
                 session.watch(*self._watched)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from pitlink.contract.actions import Target, Way
-from pitlink.contract.sim import Dialect, Verb
+from pitlink.contract.sim import Dialect, ShownAs, Verb
 from pitlink.sims.flightgear.messages import command
 from pitlink.sims.flightgear.paths import normal_path
 
@@ -27,6 +27,24 @@ _HARMLESS = re.compile(
 _CODE_PROPERTIES = re.compile(
     r'"/(nasal|input|logging|sim(\[0+\])?/(bindings|gui|menubar|paths))\b'
 )
+INDICATION = re.compile(
+    r"(?:(?P<lamp>lamp)|(?P<needle>needle)|(?P<width>\d+)-character window) (?P<name>.+)"
+)
+"""The name of a reading that stands for something in the cockpit, and not for a property."""
+
+
+def _cockpit_name(name: str) -> str:
+    if not (name.isprintable() and len(name) <= 200 and re.fullmatch(r"[^/]+/.+", name)):
+        raise ValueError(
+            f"{name!r:.220} is not a control's name, which is FILE/OBJECT, as in "
+            "kx165-1/COMknobKHZ: `pitlink controls` lists them"
+        )
+    return name
+
+
+def indication(name: str, shown_as: ShownAs) -> str:
+    part = shown_as if isinstance(shown_as, str) else f"{shown_as}-character window"
+    return f"{part} {_cockpit_name(name)}"
 
 
 def property_target(name: str) -> Target:
@@ -68,12 +86,7 @@ class ControlVerb(Verb):
     @field_validator("control")
     @classmethod
     def _has_file_and_object(cls, name: str) -> str:
-        if not (name.isprintable() and re.fullmatch(r"[^/]+/.+", name)):
-            raise ValueError(
-                f"{name!r} is not a control's name, which is FILE/OBJECT, as in "
-                "kx165-1/COMknobKHZ: `pitlink controls` lists them"
-            )
-        return name
+        return _cockpit_name(name)
 
     def target(self) -> Target:
         """Every way that a control might have: only the running aircraft can say more."""
@@ -133,6 +146,7 @@ DIALECT = Dialect(
     reading=normal_path,
     target=property_target,
     verbs={"control": ControlVerb, "command": CommandVerb, "nasal": NasalVerb},
+    indication=indication,
     setup="Start FlightGear with --httpd=127.0.0.1:5400 (in the launcher: Additional Settings).",
     tells_version=True,
     can_keep_to_loopback=True,

@@ -7,7 +7,8 @@ from pitlink.contract.actions import Target
 from pitlink.contract.sim import Probe
 from pitlink.sims.flightgear.aircraft import Aircraft, AircraftCache
 from pitlink.sims.flightgear.controls import find_control
-from pitlink.sims.flightgear.dialect import ControlVerb, is_control, paths_needed
+from pitlink.sims.flightgear.dialect import INDICATION, ControlVerb, is_control, paths_needed
+from pitlink.sims.flightgear.indications import indication_for
 from pitlink.sims.flightgear.interaction import Cockpit, Interaction
 from pitlink.sims.flightgear.replies import value_of
 from pitlink.sims.flightgear.web import Web, no_such_property
@@ -20,7 +21,14 @@ def _interaction(aircraft: Aircraft, verb: ControlVerb) -> Interaction:
 
 async def probe(web: Web, cache: AircraftCache, readings: Set[str], targets: Set[Target]) -> Probe:
     found = Probe()
-    for path in sorted({*readings, *(path for it in targets for path in paths_needed(it))}):
+    indicated = set(filter(INDICATION.fullmatch, readings))
+    for reading in indicated:
+        try:
+            indication_for(await cache.aircraft(web), reading)
+        except ValueError as fault:
+            found.faults[reading] = f"The {reading} would show nothing, because {fault}"
+    needed = {path for it in targets for path in paths_needed(it)}
+    for path in sorted(readings - indicated | needed):
         if (node := await web.node(path)) is None:
             found.faults[path] = no_such_property(path, await web.likely_meant(path))
         elif (value := value_of(node)) is not None:

@@ -1,32 +1,34 @@
 """FlightGear's XML, read as the property tree that the sim would make of it."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from pitlink.sims.flightgear.paths import split_step
 
 MAX_DEPTH = 60
 MAX_ALIAS_HOPS = 16
+MAX_EXPANSION = 8_000_000
 
 Includes = Mapping[Element, Element]
 """For an element with `include`, the root of the file that it names."""
 
 
-class _NoDoctype(TreeBuilder):
-    def doctype(self, name: str, pubid: str | None, system: str | None) -> None:
-        raise ValueError("it has a DOCTYPE, whose entities could grow without limit")
-
-
 def parse_xml(raw: bytes) -> Element:
-    parser = XMLParser(target=_NoDoctype())
+    def check_entity(name: str, is_parameter: bool, text: str | None, *_: object) -> None:
+        if text is None or "&" in text or len(text) * raw.count(b"&") > MAX_EXPANSION:
+            raise ValueError("its DOCTYPE has entities that could grow without limit")
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, check_entity
     try:
-        parser.feed(raw)
-        root: Element = parser.close()
-    except (ParseError, LookupError) as fault:
+        parser.Parse(raw, True)
+    except (expat.ExpatError, LookupError) as fault:
         raise ValueError(f"it is not XML ({fault})") from None
-    return root
+    return builder.close()
 
 
 class Budget:
@@ -49,6 +51,7 @@ class Prop:
     children: "dict[tuple[str, int], Prop]" = field(default_factory=dict)
     text: str = ""
     alias: str | None = None
+    type: str | None = None
 
     @property
     def value(self) -> str:
@@ -61,6 +64,8 @@ class Prop:
         return ""
 
     def find(self, path: str) -> "Prop | None":
+        if (path, 0) in self.children:
+            return self.children[path, 0]
         node: Prop | None = self
         while node and node.parent and path.startswith("/"):
             node = node.parent
@@ -91,7 +96,9 @@ class Prop:
             self.read(includes[element], includes, budget, depth + 1)
         if not len(element):
             self.text, self.alias = element.text or "", element.get("alias")
-        counts: Counter[str] = Counter()
+            self.type = element.get("type")
+            return
+        counts: dict[str, int] = {}
         for part in element:
             if part.get("omit-node") == "y" and part in includes:
                 for inner in includes[part]:
@@ -102,13 +109,13 @@ class Prop:
     def overlay(self, other: "Prop", budget: Budget, depth: int = 0) -> None:
         budget.spend(depth)
         if not other.children:
-            self.text, self.alias = other.value, None
+            self.text, self.alias, self.type = other.value, None, other.type
         for key, child in other.children.items():
             self.child(key).overlay(child, budget, depth + 1)
 
 
-def _key(element: Element, counts: Counter[str]) -> tuple[str, int]:
-    given = element.get("n", "")
-    index = int(given) if given.isdecimal() and len(given) < 7 else counts[element.tag]
-    counts[element.tag] = max(counts[element.tag], index + 1)
+def _key(element: Element, counts: dict[str, int]) -> tuple[str, int]:
+    given, following = element.get("n", ""), counts.get(element.tag, 0)
+    index = int(given) if given.isdecimal() and len(given) < 7 else following
+    counts[element.tag] = max(following, index + 1)
     return element.tag, index

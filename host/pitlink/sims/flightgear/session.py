@@ -11,9 +11,11 @@ from pitlink.contract.notices import Notice
 from pitlink.contract.sim import Phase, Readings, SimEvent, SimState, Undelivered
 from pitlink.sims.flightgear import flight
 from pitlink.sims.flightgear.actions import ActionQueue, ActionSender, refusal_text
+from pitlink.sims.flightgear.aircraft import Aircraft, BackgroundReading
 from pitlink.sims.flightgear.channel import Channel
 from pitlink.sims.flightgear.controls import WiredControls
-from pitlink.sims.flightgear.dialect import paths_needed
+from pitlink.sims.flightgear.dialect import INDICATION, is_control, paths_needed
+from pitlink.sims.flightgear.indications import WiredIndications
 from pitlink.sims.flightgear.properties import MissingReport, PropertyCache
 from pitlink.sims.flightgear.web import Web
 from pitlink.sims.silence import Silence, SilenceDetector
@@ -32,23 +34,33 @@ class Session:
         self,
         channel: Channel,
         web: Web,
-        controls: WiredControls,
+        model: BackgroundReading,
         flights: Iterator[int],
         continued: int | None,
         emit: Callable[[SimEvent], None],
     ) -> None:
         self.state = SimState()
-        self._channel, self._controls, self._flights, self._emit = channel, controls, flights, emit
+        self._channel, self._model, self._flights, self._emit = channel, model, flights, emit
+        self._aircraft: Aircraft | None = None
+        self._controls = WiredControls(emit)
+        self._ready: Set[Target] = frozenset()
+        """The controls that are described, and whose positions have been reported."""
+        self._indications = WiredIndications(channel.nodes, emit)
+        self._indicated: Set[str] = frozenset()
         self._properties = PropertyCache(channel.send, self._changed)
         self._missing = MissingReport(web, self._properties, emit)
         self._sender = ActionSender(
-            channel.send, self._properties, controls, emit, self.is_answering
+            channel.send, self._properties, self._controls, emit, self.is_answering
         )
         self._queue = ActionQueue(emit)
+        self._needing_model = ActionQueue(emit)
+        """Actions on controls wait here, where they hold up no others."""
         self._readings: Set[str] = frozenset()
         self._targets: Set[Target] = frozenset()
         self._keys: Set[tuple[str, str]] = frozenset()
         self._reported: frozenset[str] = frozenset()
+        self._followed: frozenset[str] = frozenset()
+        """What is reported, and what the indications are worked out from."""
         self._certain: Set[str] = frozenset()
         self._unreported: set[str] = set()
         self._as_of = time.monotonic()
@@ -59,9 +71,11 @@ class Session:
         channel.on_value = self._properties.receive
 
     def watch(self, readings: Set[str], targets: Set[Target]) -> None:
+        self._indicated = set(filter(INDICATION.fullmatch, readings))
         self._readings, self._targets = readings, targets
         self._keys = {target.key for target in targets}
         self._controls.want(targets)
+        self._ready &= self._controls.wanted
         self._subscribe()
 
     def send(self, actions: Sequence[Action]) -> None:
@@ -73,7 +87,12 @@ class Session:
         used.update(action.other for action in actions if isinstance(action, Swap))
         if unwatched := {it for it in used if it.key not in self._keys}:
             self.watch(self._readings, self._targets | unwatched)
-        self._queue.add(actions)
+        for action in actions:
+            if is_control(action.target):
+                self._needing_model.add([action])
+                self._needing_model.flush(self._pass_on)
+            else:
+                self._queue.add([action])
         # A frozen sim finds a release in its socket when it wakes, even if pitlink has stopped.
         self._flush()
 
@@ -87,7 +106,7 @@ class Session:
                 await asyncio.sleep(began + ROUND - time.monotonic())
         finally:
             self._missing.cancel()
-            self._controls.cancel()
+            self._model.cancel()
             await self._shut_down()
 
     async def _round(self, number: int, previous: float) -> None:
@@ -105,13 +124,15 @@ class Session:
             properties.ask(self._sender.undo_watch.due())
         properties.begin_round(retry=number % RETRY_EVERY == 0)
         await self._echo()
+        waiting = self._queue.oldest, self._needing_model.oldest
         # A change is pushed in the frame after it, which only the next echo is sure to follow.
-        self._as_of = max(self._as_of, min(previous, self._queue.oldest or previous))
+        self._as_of = max(self._as_of, min([previous, *filter(None, waiting)]))
         properties.end_round(nasal_runs=self._rounds_flown > 0)
-        if self._rounds_flown and self._controls.advance():
-            self._subscribe()
-        settled = self._rounds_flown >= ROUNDS_TO_SETTLE
-        self._live |= settled and properties.complete and self._controls.complete
+        if properties.complete:
+            self._ready = self._controls.described
+            self._live |= self._rounds_flown >= ROUNDS_TO_SETTLE
+        if self._rounds_flown and (self._controls.wanted or self._indicated):
+            self._use_model()
         self._report_readings()
         self._report_state()
         self._flush()
@@ -119,6 +140,18 @@ class Session:
             self._missing.check()
         for path, action in self._sender.undo_watch.undone():
             self._emit(Undelivered(action, _undone(path)))
+
+    def _use_model(self) -> None:
+        before, self._aircraft = self._aircraft, self._model.poll()
+        if self._aircraft and (
+            self._controls.advance(self._aircraft) or before is not self._aircraft
+        ):
+            self._subscribe()
+
+    def _pass_on(self, action: Action) -> bool:
+        if is_known := action.target.detail in self._controls.interactions:
+            self._queue.add([action])
+        return is_known
 
     async def _echo(self) -> None:
         echo, covered = self._channel.echo(), self._queue.unechoed
@@ -144,29 +177,33 @@ class Session:
             except ValueError as fault:
                 self._emit(Notice(refusal_text(target, fault)))
         certain = self._controls.readbacks
-        reported = frozenset(self._readings | needed | certain)
+        reported = frozenset(self._readings - self._indicated | needed | certain)
         known = (
             self._properties.found & self._properties.values.keys() | self._properties.misses.keys()
         )
         self._unreported |= (reported - self._reported) & known
         self._reported, self._certain = reported, certain
-        self._properties.want(reported, certain)
+        self._indications.want(self._indicated, self._aircraft)
+        self._followed = reported | self._indications.paths
+        self._properties.want(reported, certain | self._indications.paths)
 
     def _changed(self, paths: Set[str]) -> None:
         is_reset = flight.INITIALIZED in paths and not self._properties.values[flight.INITIALIZED]
         if is_reset and self._rounds_flown:
             self._flight, self._rounds_flown, self._live = next(self._flights), 0, False
-            self._queue.drop()
+            self._drop_waiting()
         if not flight.PHASE_PATHS.isdisjoint(paths):
             self._report_state()
-        if reported := self._reported.intersection(paths):
+        if followed := self._followed.intersection(paths):
             if not self._unreported:  # one event for all that arrives together
                 asyncio.get_running_loop().call_soon(self._report_readings)
-            self._unreported |= reported
+            self._unreported |= followed
 
     def _report_readings(self) -> None:
         values = self._properties.values
         changed = {path: values.get(path) for path in self._unreported & self._reported}
+        if self._indicated:
+            changed |= self._indications.update(self._unreported, values)
         self._unreported = set()
         for path in changed.keys() & self._certain:
             if changed[path] is None:  # a switch that was never touched, which the sim reads as 0
@@ -185,23 +222,31 @@ class Session:
             None if (value := values.get(path)) is None else str(value)
             for path in (flight.AIRCRAFT, flight.VERSION)
         )
-        state = SimState(phase, self._flight, parked, aircraft, version, why_not)
+        unready = self._controls.wanted - self._ready if self._live else frozenset()
+        state = SimState(phase, self._flight, parked, aircraft, version, why_not, unready)
         if state != self.state:
             self.state = state
             if not phase.is_flying:
-                self._queue.drop()
+                self._drop_waiting()
             self._emit(state)
 
     def is_answering(self) -> bool:
         return self.state.phase.takes_input
 
+    def _drop_waiting(self) -> None:
+        self._needing_model.drop()
+        self._queue.drop()
+
     def _flush(self) -> None:
+        self._needing_model.flush(self._pass_on)
+        self._needing_model.echoed(self._needing_model.unechoed)
         if self._live:
             self._queue.flush(self._sender.perform)
 
     async def _shut_down(self) -> None:
         """Deliver what was accepted, and leave nothing held or running in the sim."""
-        self._reported = frozenset()
+        self._reported = self._followed = self._indicated = frozenset()
+        self._needing_model.lose()
         self._queue.flush(self._sender.perform)
         self._sender.release_all()
         self._properties.stop_packing()

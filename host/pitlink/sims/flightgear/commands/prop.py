@@ -32,7 +32,7 @@ Address = Annotated[str | None, sim_option(DIALECT.name)]
 prop = typer.Typer(help="Find, read and write FlightGear's properties.", no_args_is_help=True)
 
 
-def _address(written: str | None) -> tuple[str, int]:
+def address_of(written: str | None) -> tuple[str, int]:
     return sim_addresses(flightgear=written)["flightgear"]
 
 
@@ -40,7 +40,7 @@ def ask(address: str | None, question: "Callable[[Web], Awaitable[T]]", quiet: b
     """Put one question to the sim, or exit. `quiet` is for completion: brief, and with no words."""
     from pitlink.sims.flightgear.web import FAILURES, Web
 
-    host, port = _address(address)
+    host, port = address_of(address)
 
     async def session() -> T:
         async with Web(host, port, patience=2 if quiet else 15) as web:
@@ -122,7 +122,7 @@ def set_(path: Property, value: str, flightgear: Address = None) -> None:
             wanted = typed_like(node, value)
         except ValueError as fault:
             fail(str(fault))
-        async with open_channel(*_address(flightgear)) as channel, asyncio.timeout(15):
+        async with open_channel(*address_of(flightgear)) as channel, asyncio.timeout(15):
             channel.send(messages.assign(path, wanted))
             for _ in range(FRAMES_TO_UNDO):
                 await channel.echo()
@@ -145,12 +145,13 @@ def ls(path: Property = "/", flightgear: Address = None) -> None:
 
 
 @prop.command()
-def find(word: str, flightgear: Address = None) -> None:
-    """List the properties whose path or value contains a word."""
+def find(words: list[str], flightgear: Address = None) -> None:
+    """List the properties whose path or value contains each word, best first."""
     from pitlink.sims.flightgear.search import all_values, matching_properties
 
     values = ask(flightgear, all_values)
-    for path in matching_properties(values, word) or fail(f"No path or value contains {word!r}"):
+    found = matching_properties(values, values, word := " ".join(words))
+    for path in found or fail(f"No path or value contains {word!r}"):
         echo(f"{path} = {shown(values[path])}")
 
 
@@ -183,7 +184,7 @@ def watch(paths: Properties, flightgear: Address = None) -> None:
         elif isinstance(event, SimState) and event.phase in (Phase.AWAY, Phase.SILENT):
             typer.echo(f"FlightGear is {event.phase}", err=True)
 
-    sim = connect(DIALECT.name, *_address(flightgear))
+    sim = connect(DIALECT.name, *address_of(flightgear))
     sim.watch(ask(flightgear, expand), set())
     with suppress(KeyboardInterrupt):
         asyncio.run(sim.run(show))

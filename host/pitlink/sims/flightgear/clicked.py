@@ -1,0 +1,100 @@
+"""Tells which cockpit control the user works. FlightGear does not say, so this goes by the
+properties that change and the scripts that run."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
+from importlib.resources import files
+
+from pitlink.contract.actions import Value
+from pitlink.contract.sim import Match
+from pitlink.sims.flightgear import messages
+from pitlink.sims.flightgear.channel import Channel
+from pitlink.sims.flightgear.effects import without_sounds
+from pitlink.sims.flightgear.listing import Entry, Listing
+from pitlink.sims.flightgear.offers import Offer
+from pitlink.sims.flightgear.packer import Packer
+
+QUIET_SECONDS = 0.7
+"""What changes in this time, before the user is asked to click, changes by itself."""
+AFTER_CLICK_SECONDS = 0.4
+MOST_NAMED = 8
+_ROUND = 0.05
+_SCRIPT = files(__package__).joinpath("clicked.nas").read_text(encoding="utf-8")
+
+Clue = tuple[str, str]
+"""A property's path, a script or an object's name, after a word that says which."""
+
+
+def _script(text: str) -> Clue:
+    return "script", "".join(without_sounds(text).split())
+
+
+def _clues(offer: Offer) -> set[Clue]:
+    control = offer.control
+    gestures = [*control.gestures.values(), *control.shifted.values()]
+    bindings = [binding for it in gestures for binding in it.down + it.up]
+    paths = filter(None, [*offer.changes, offer.readback, control.shown])
+    return {
+        *(("property", path) for path in paths),
+        *(_script(str(it["script"])) for it in bindings if "script" in it),
+        *(("object", name.partition("/")[2]) for name in control.names),
+    } - {_script("")}
+
+
+def likeliest(entries: Sequence[tuple[Entry, Set[Clue]]], seen: Set[Clue]) -> list[Match]:
+    """A clue counts for less, the more controls it fits. One that fits very many is no clue."""
+    fits = Counter(clue for _, clue in {(e.match.name, it) for e, its in entries for it in its})
+    scores = [
+        (sum(1 / fits[it] for it in clues & seen) + len(clues & seen) / len(clues) / 10, entry)
+        for entry, clues in entries
+        if any(fits[it] <= MOST_NAMED for it in clues & seen)
+    ]
+    scores.sort(key=lambda it: -it[0])
+    return [entry.match for score, entry in scores if score > scores[0][0] * 0.6][:MOST_NAMED]
+
+
+async def clicked(channel: Channel, listing: Listing, on_ready: Callable[[], None]) -> list[Match]:
+    """`on_ready` is called when the user may click. Raises ValueError, with words for the user."""
+    entries = [(entry, _clues(entry.offer)) for entry in listing.entries if entry.offer]
+    paths = {name for _, clues in entries for kind, name in clues if kind == "property"}
+    if not entries:
+        raise ValueError("This aircraft has nothing to click")
+    packer = Packer(channel.send, dict.fromkeys(sorted(paths) or ["/sim/aircraft"], 0))
+    home = packer.output.rpartition("/")[0]
+    seen: set[Clue] = set()
+
+    def note(path: str, value: Value | None) -> None:
+        if path == packer.output and value:
+            is_first = not packer.started  # which has every value, changed or not
+            changed = packer.unpack(str(value))
+            seen.update(() if is_first else (("property", it) for it in changed))
+        elif path == f"{home}/script" and value:
+            name, _, script = str(value).partition("\n")
+            seen.update({("object", name.strip()), _script(script)})
+
+    async def watch(seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until or not packer.started:
+            if packer.never_started:
+                raise ValueError("FlightGear is still loading. Try again when it is flying")
+            packer.renew()
+            await asyncio.gather(channel.echo(), asyncio.sleep(_ROUND))
+
+    channel.on_value = note
+    channel.send(messages.about("addListener", f"{home}/script"))
+    channel.send(messages.command("nasal", {"script": _SCRIPT, "home": home}))
+    try:
+        await watch(QUIET_SECONDS)
+        restless = set(seen)
+        on_ready()
+        while not (seen - restless and likeliest(entries, seen - restless)):
+            await watch(_ROUND)
+        await watch(AFTER_CLICK_SECONDS)
+        return likeliest(entries, seen - restless)
+    finally:
+        packer.stop()
+        with suppress(OSError):
+            await asyncio.wait_for(channel.echo(), 1.0)
