@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/micropython/bin:$(PATH)
 
-.PHONY: demo test lint bench soak hil micropython wasm rv32 wine wine-suite flightgear-2024
+.PHONY: demo test lint bench soak hil counts micropython wasm rv32 wine wine-suite flightgear-2024
 
 demo: .venv/.user
 	$(BIN)/pitlink demo
@@ -21,6 +21,10 @@ lint: .venv/.dev typings
 
 bench: .venv/.dev micropython rv32
 	$(BIN)/python -m tools.benchmarks $(ARGS)
+
+# Writes host/pitlink/parts/counts.json. Run it after a change to the firmware's speed.
+counts: .venv/.dev rv32
+	$(BIN)/python -m tools.rv32.table
 
 # The fault scenarios at full length: docs/dev/reliability.md. SHARE=0.1 runs a tenth.
 # Those on the wall clock mostly wait, so those on the simulated clock run beside them, and give way.
@@ -80,7 +84,7 @@ wasm:
 	    @micropython/micropython-webassembly-pyscript@1.27.0 \
 	  || echo "MicroPython's WebAssembly build could not be installed"
 
-# Bare-metal MicroPython for QEMU, which counts instructions: docs/dev/performance.md. It needs
+# Bare-metal MicroPython for QEMU, which counts instructions: docs/dev/counting.md. It needs
 # Debian's gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf and qemu-system-misc.
 rv32:
 	@! command -v riscv64-unknown-elf-gcc >/dev/null || $(MAKE) --silent .tools/rv32/micropython.elf

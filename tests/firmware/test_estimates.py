@@ -17,18 +17,18 @@ chip.dials = { type = "mcp23017", pins = { sda = 41, scl = 42 }, mux = "hub.7" }
 knob.far.pins = ["dials.0", "dials.1"]
 """
 BOARDS = {
-    "small": fullest.tables(inputs=16, knobs=5, lamps=16, needles=1, displays=False),
-    "displays": fullest.tables(inputs=64, knobs=1, lamps=0, needles=2) + ON_AN_EXPANDER,
-    "fullest": fullest.tables(),
+    "small": fullest.tables(inputs=16, knobs=5, lamps=16, needles=1, displays=False, stop=False),
+    "displays": fullest.tables(inputs=64, knobs=1, lamps=0, needles=2, stop=False) + ON_AN_EXPANDER,
+    "fullest": fullest.tables(stop=False),
 }
 
 
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_estimates_are_met_and_are_not_idle_boasts(build, board):
     random.seed(0)  # the session's number shapes the host's frames, and so the timing
-    rig = build(BOARDS[board], chip=fullest.CHIP, **busy.CHARGED)
+    rig = build(BOARDS[board], chip=fullest.CHIP, counted=True)
     promised = estimate(rig.layout, MCUS[fullest.CHIP].counters)
-    busy.home_needles(rig)
+    busy.start_displays(rig)
     longest_scan_ms, began = busy.watch_scans(rig), rig.board.now
     rig.show(**dict.fromkeys(promised.needle_rates, 600))
     for name, rate in promised.knob_rates.items():

@@ -114,7 +114,7 @@ def test_the_estimate_tells_counted_knobs_from_polled_ones():
     pins = {"far": ["a.0", "a.1"], "first": [32, 33], "second": [16, 17]}
     layout = Layout("esp32", named([mcp("a")]), [Knob(name=n, pins=p) for n, p in pins.items()])
     rates = estimate(layout, counters=1).knob_rates
-    assert rates["first"] == 1000 and 100 <= rates["second"] == rates["far"] < 250
+    assert rates["first"] == 1000 and 100 <= rates["far"] < rates["second"] < 1000
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pitlink.parts import counts
 from pitlink.parts.timing import estimate
 from pitlink.platforms.esp32 import MCUS
 
@@ -43,8 +44,9 @@ def test_loop_time_free_heap_and_round_trip(panel, record_property):
     """A figure beyond its estimate is news about the estimate, and so fails nothing."""
     figures = panel.measure()
     busy_ms = estimate(panel.board.layout, MCUS[panel.board.mcu].counters).scan_ms
+    pass_us = counts.microseconds(counts.table()["work"]["pass"], panel.board.mcu)
     rows = {
-        "loop time, mean": (f"{figures.mean_pass_us / 1000:.2f} ms", "0.5 to 0.7 ms"),
+        "loop time, mean": (f"{figures.mean_pass_us / 1000:.2f} ms", f"{pass_us / 1000:.2f} ms"),
         "loop time, longest": (f"{figures.longest_pass_us / 1000:.2f} ms", f"{busy_ms:.1f} ms"),
         "free heap": (f"{figures.free_heap / 1000:.0f} kB", "160 kB, less the firmware's"),
         "round trip, median": (f"{figures.round_trip_ms:.1f} ms", "4 ms; 20 ms through an FTDI"),

@@ -12,6 +12,7 @@ from pitlink.platforms.esp32 import MCUS
 from pitlink.sims import dialects
 from pitlink.testing import Jumper
 from tests.support import ROOT
+from tests.testing import speed
 from tests.testing.conftest import python
 
 # From the suite's ESP32 to an ESP32-S3 as its rig.
@@ -39,6 +40,8 @@ def test_it_flashes_an_empty_board_with_nothing_wired_and_reports(bare_board, pi
     assert re.search(r"not observed.*: lamp", said)
     for figure in ("loop time, mean", "loop time, longest", "free heap", "round trip, median"):
         assert re.search(rf"^{figure}: [\d.]+ (ms|kB) \(estimate: ", said, re.M)
+    for name, unit in speed.ROWS.values():
+        assert re.search(rf"^{name}: [1-9][\d,]* {unit} \(estimate: [1-9]", said, re.M), said
     assert not pitlink_home.exists()
 
 

@@ -15,8 +15,8 @@ import traceback
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from pitlink.emulator.child import find_micropython
 from tools.flightgear import Running, find_fgfs, free_port, launch
+from tools.rv32 import qemu
 
 
 class Benchmark(NamedTuple):
@@ -29,8 +29,11 @@ class Benchmark(NamedTuple):
 BENCHMARKS = {
     "host": Benchmark("host", needs="a pty"),
     "edge": Benchmark("firmware", "measure_edge"),
-    "knobs": Benchmark("firmware", "measure_knobs"),
-    "board": Benchmark("firmware", "measure_loop", needs="MicroPython"),
+    "counts": Benchmark("board", "measure_counts", needs="RV32"),
+    "knobs": Benchmark("board", "measure_knobs", needs="RV32"),
+    "motors": Benchmark("board", "measure_motors", needs="RV32"),
+    "fullest": Benchmark("firmware", "measure_fullest"),
+    "start": Benchmark("board", "measure_start", needs="RV32"),
     "join": Benchmark("joining"),
     "idle": Benchmark("idle"),
     "virtual": Benchmark("idle", "measure_virtual"),
@@ -47,7 +50,7 @@ BENCHMARKS = {
 _HAS = {
     "": True,
     "a pty": hasattr(os, "openpty"),
-    "MicroPython": shutil.which(find_micropython() or "micropython"),
+    "RV32": qemu.is_installed(),
     "Chromium": shutil.which("chromium"),
     "FlightGear": find_fgfs(),
 }

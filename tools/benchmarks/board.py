@@ -1,137 +1,85 @@
-"""Estimates of the firmware's loop on an ESP32: the unix port's time x 200, plus bus time.
+"""The shipped RV32 build in QEMU, beside MobiFlight's firmware on a 16 MHz ATmega2560."""
 
-A workload is recorded once and replayed many times. Each pass counts at its quickest, which
-leaves out whatever else this PC was doing."""
+from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
 
-import json
-import os
-import statistics
-import subprocess
-import tempfile
-from collections import defaultdict
-from itertools import accumulate, pairwise
-from pathlib import Path
-from typing import Any
+from pitlink.emulator.virtual_board import FLASH_READ_US
+from pitlink.parts import counts
+from tools.benchmarks import mobiflight
+from tools.benchmarks.report import heading, row
+from tools.firmware import scenes
+from tools.firmware.scenes import FAST_CHIP, SLOW_CHIP, Scene
+from tools.rv32 import figures
+from tools.rv32.board import Rv32Board
 
-from pitlink.config.load import load_board
-from pitlink.contract.board import OutputState
-from pitlink.emulator.child import find_micropython
-from pitlink.link.protocol.outputs import MemoryWriter, OutputEncoder
-from pitlink.parts.layout import Layout
-from pitlink.parts.timing import estimate
-from pitlink.platforms.esp32 import MCUS
-from pitlink.sims import dialects
-from pitwire.frames import MAX_PAYLOAD
-from tools.benchmarks.report import percentile, row
-from tools.firmware import busy, fullest
-
-ROOT = Path(__file__).parents[2]
-_SLOWER = 200
-_REPLAYS = 11
-_FRAMES = 100  # more than the line carries in a workload
-_STRIDE = 100  # steps, over which a needle's pace is taken
+_CHIPS = {FAST_CHIP: "240 MHz", SLOW_CHIP: "a C3, at 160 MHz"}
+_DETENT_RATES = (50, 100, 150, 200, 250, 300, 400, 500, 600, 750, 1000, 1500)
+_SPEEDS = (1000, 1500, 2000, 2500, 3000, 4000, 5000, 6000, 7000, 8000, 10_000)
+_BOOTLOADER_S = 0.4
+"""Assumed, for the ROM, the bootloader and MicroPython's own start, beyond the simulated 50 ms."""
 
 
-def _run(script: str, given: str) -> str:
-    command = [find_micropython() or "micropython", "-X", "heapsize=64m"]
-    command.append(str(Path(__file__).with_name(script)))
-    env = os.environ | {"MICROPYPATH": str(ROOT / "firmware")}
-    return subprocess.check_output(command, input=given, text=True, timeout=120, env=env)
+def _heading(text: str) -> None:
+    heading(f"{text} (counted, at {counts.CYCLES_AN_INSTRUCTION} cycles an instruction)")
 
 
-def workload(layout: Layout, *, is_busy: bool, needles_to: int = 0) -> dict[str, Any]:
-    """While it is busy, every display and lamp changes as fast as the board takes it, the first
-    and last knobs turn, and switches flip."""
-    memory, outputs = layout.idle_memory(), OutputEncoder()
-    outputs.configure(layout.devices, bytes(memory), 1)
-    opening = [payload.hex() for payload in iter(lambda: outputs.take(MAX_PAYLOAD) or None, None)]
-
-    def show(values: dict[str, Any]) -> list[str]:
-        before, payloads = bytes(memory), list[str]()
-        for name, value in values.items():
-            layout.painters[name](memory, OutputState(value))
-        mirror = MemoryWriter(before, bytes(memory))
-        while True:
-            mirror.fill(records := bytearray(), MAX_PAYLOAD)
-            if not records:
-                return payloads
-            payloads.append(records.hex())
-
-    needles = busy.names(layout, "stepper")
-    opening += show(dict.fromkeys(needles, 0))
-    steady = show(dict.fromkeys(needles, needles_to))
-    for frame in range(_FRAMES * is_busy):
-        steady += show(busy.output_values(layout, frame))
-    knobs = [device.params[:2] for device in layout.devices if device.driver == "knob"]
-    return {
-        "opening": opening,
-        "steady": steady,
-        "counters": MCUS[layout.mcu].counters,
-        "turning": [*knobs[0], *knobs[-1]] if is_busy else [],
-        "step_pin": next((it.params[8] for it in layout.devices if it.driver == "stepper"), None),
-    }
+def measure_counts() -> None:
+    heading("Instructions (counted)")
+    for mhz in (240, 160):
+        row(f"the trainer's mean idle pass, at {mhz} MHz", figures.idle_pass(mhz), at_most=6000)
+    row("sending a frame of one record", figures.sending(), at_most=15_000)
+    row("unescaping and checking a full frame", figures.receiving(), at_most=15_000)
 
 
-class Passes:
-    """A workload's passes, in a board's milliseconds."""
-
-    def __init__(self, workload: dict[str, Any]) -> None:
-        slower = _SLOWER
-        for replays in (2, 2, _REPLAYS):
-            text = _run("board_record.py", json.dumps(workload | {"slower": slower}))
-            self._tape = json.loads(text)
-            first = self._tape["first"]
-            runs = [json.loads(_run("board_replay.py", text))[first:] for _ in range(replays)]
-            python_us = [min(ns) * _SLOWER / 1000 for ns in zip(*runs, strict=True)]
-            charged_us, bus_us, _, _ = zip(*self._tape["passes"][first:], strict=True)
-            # Recording slows the firmware, so its clock is set to charge what the replays took.
-            slower = round(slower * sum(python_us) / sum(charged_us))
-        self.ms = [(own + bus) / 1000 for own, bus in zip(python_us, bus_us, strict=True)]
-        self.bus_share = sum(bus_us) / 1000 / sum(self.ms)
-        self.bytes_a_second = self._tape["bytes"] * 1000 / sum(self.ms)
-        self._starts = dict(enumerate(accumulate(self.ms, initial=0), first))
-
-    def longest_scan_ms(self) -> float:
-        reads, first = defaultdict(list), self._tape["first"]
-        for index, (python_us, bus_us, _, chips) in enumerate(self._tape["passes"][first:]):
-            for chip, into_pass_us in chips:
-                into_pass_ms = self.ms[index] * into_pass_us / (python_us + bus_us)
-                reads[chip].append(self._starts[first + index] + into_pass_ms)
-        return float(max(b - a for each in reads.values() for a, b in pairwise(each)))
-
-    def steps_a_second(self) -> float:
-        """Over the first needle's slowest stretch, bar its start and its arrival."""
-        times = [self._starts[index] for index in self._tape["steps"][50:450]]
-        return _STRIDE * 1000 / max(b - a for a, b in zip(times, times[_STRIDE:], strict=False))
+def _most_detents(scene_at: Callable[[int], Scene], rates: tuple[int, ...]) -> int:
+    """The quick virtual board finds the first rate that fails, and QEMU must bear out one below."""
+    kept = list(takewhile(lambda rate: scene_at(rate).measure(counted=True), rates))
+    return next((rate for rate in kept[::-1] if scene_at(rate).measure(runner=Rv32Board)), 0)
 
 
-def _fullest() -> Layout:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "fullest.toml")
-        path.write_text(fullest.board_file(), "utf-8")
-        return load_board(path, dialects()).layout
+def measure_knobs() -> None:
+    _heading("Detents a second with none lost")
+    for chip, title in _CHIPS.items():
+        for lcd, beside, target in ((False, "digits", 500), (True, "digits and an LCD", 250)):
+            rate = _most_detents(partial(scenes.turned_knob, chip, lcd=lcd), _DETENT_RATES)
+            row(f"{title}: polled, beside {beside}", rate, "a second", at_least=target)
+    on_a_counter = partial(scenes.turned_knob, FAST_CHIP, lcd=True, counted=True)
+    rate = _most_detents(on_a_counter, (1000, 2000, 4000))
+    row("on a counter, tried up to 4,000", rate, "a second", at_least=1000)
+    row("MobiFlight, beside digits (quoted)", mobiflight.DETENTS_A_SECOND, "a second")
 
 
-def measure() -> None:
-    trainer = load_board(ROOT / "boards/trainer.toml", dialects()).layout
-    idle = Passes(workload(trainer, is_busy=False))
-    row("Trainer, idle: mean pass (estimate)", statistics.mean(idle.ms), "ms", at_most=0.5)
-    row("  longest pass", max(idle.ms), "ms")
-    layout = _fullest()
-    for needles, target in (("at rest", 0), ("at full speed", 600)):
-        passes = Passes(workload(layout, is_busy=True, needles_to=target))
-        name = f"Fullest, needles {needles}: longest pass (estimate)"
-        row(name, max(passes.ms), "ms", at_most=5)
-        row("  99th percentile", percentile(passes.ms, 0.99), "ms")
-        row("  mean pass", statistics.mean(passes.ms), "ms")
-        row("  buses' share of the time", 100 * passes.bus_share, "%")
-        row("  longest scan of every input", passes.longest_scan_ms(), "ms", at_most=20)
-        row("  taken from the host", passes.bytes_a_second, "B/s")
-    row("  a needle's pace", passes.steps_a_second(), "steps/s", at_least=200)
-    promised = estimate(layout, MCUS[layout.mcu].counters)
-    row("  longest scan, by `check`", promised.scan_ms, "ms")
-    row("  a needle's pace, by `check`", min(promised.needle_rates.values()), "steps/s")
+def _most_steps(chip: str, motors: int) -> float:
+    """The best pace at any `speed` below the first that loses a step, as QEMU runs it."""
+    paces = {}
+    for speed in _SPEEDS:
+        if not (pace := scenes.running_motors(chip, motors, speed).measure(counted=True)):
+            break
+        paces[speed] = pace
+    best_first = sorted(paces, key=paces.__getitem__, reverse=True)
+    counted = (
+        scenes.running_motors(chip, motors, it).measure(runner=Rv32Board) for it in best_first
+    )
+    return float(next(filter(None, counted), 0))
 
 
-if __name__ == "__main__":
-    measure()
+def measure_motors() -> None:
+    _heading("Steps a second for each STEP/DIR motor, with none lost")
+    for motors, target in ((4, 2000), (1, 6000)):
+        for chip, title in _CHIPS.items():
+            row(
+                f"{title}: {motors} running", _most_steps(chip, motors), "a second", at_least=target
+            )
+        row(f"MobiFlight: {motors} running (quoted)", mobiflight.STEPS_A_SECOND[motors], "a second")
+
+
+def measure_start() -> None:
+    _heading("From power-up to a live trainer")
+    for mhz in (240, 160):
+        seconds = scenes.power_up().measure(
+            runner=Rv32Board, top_mhz=mhz, flash_read_us=FLASH_READ_US
+        )
+        name = f"at {mhz} MHz, with {_BOOTLOADER_S} s assumed for the bootloader"
+        row(name, _BOOTLOADER_S + seconds, "s", at_most=1.5)
+    row("MobiFlight, at best (quoted)", mobiflight.SECONDS_TO_START, "s")

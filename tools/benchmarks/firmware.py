@@ -1,27 +1,20 @@
-"""The shipped firmware on the virtual board's simulated clock."""
-
-from collections.abc import Iterable
+"""The shipped firmware on the simulated clock, charged from the table of instruction counts."""
 
 from pitlink.link.protocol.events import PinValue
-from tools.benchmarks import board, panels
+from pitlink.parts.timing import estimate
+from pitlink.platforms.esp32 import MCUS
+from tools.benchmarks import panels
 from tools.benchmarks.report import heading, quoted, row
+from tools.firmware import busy, scenes
 from tools.firmware.rig import Rig
 
-PASS_US = 700
-"""What the simulated clock charges for the Python in a pass, besides buses and pins."""
 _FRAME_US = 9 * 87
 _BATTERY_PIN = 13
 
-_BUSY_PANEL = """\
-knob.knob.pins = [4, 5]
-digits.digits = { chip = "max7219", pins = { din = 6, clk = 7, cs = 10 }, chain = 8, width = 64 }
-text.lcd = { chip = "hd44780", pins = { sda = 0, scl = 1 }, width = 16 }
-"""
-
 
 def measure_edge() -> None:
-    heading(f"Clean switch edge to frame written (simulated, {PASS_US} us of Python a pass)")
-    rig, delays = Rig(panels.TRAINER, pass_us=PASS_US), []
+    heading("Clean switch edge to frame written (simulated)")
+    rig, delays = Rig(panels.TRAINER, counted=True), []
     with rig.board:
         rig.connect()
         for turn in range(200):
@@ -37,42 +30,14 @@ def measure_edge() -> None:
     quoted("buttons are sampled every 10 ms")
 
 
-def measure_loop() -> None:
-    heading("The board's loop (estimated)")
-    board.measure()
-
-
-def _lands_exactly(rig: Rig, rate: int) -> bool:
-    before, expected = len(rig.detents("knob")), []
-    for detents in (rate // 4, -rate // 8, 1, -1, 3, -rate // 4):
-        rig.board.turn("knob", detents, rate, wait=False)
-        expected += [1 if detents > 0 else -1] * abs(detents)
-        # No hand reverses in an instant, so up to 20 ms pass before the next turn.
-        for _ in range(abs(detents) * 50 // rate + 1):
-            digit = str(rig.board.now // 20_000 % 10)
-            rig.show(digits=digit * 64, lcd=digit * 16)
-            rig.run(20)
-    rig.run(250)
-    return bool(rig.detents("knob")[before:] == expected)
-
-
-def _fastest(chip: str, rates: Iterable[int]) -> int:
-    file = panels.scratch() / "busy.toml"
-    file.write_text(f'board = {{ name = "busy", chip = "{chip}" }}\n{_BUSY_PANEL}', "utf-8")
-    rig, fastest = Rig(file, pass_us=PASS_US), 0
-    with rig.board:
-        rig.connect()
-        rig.run(300)
-        for rate in rates:
-            if not _lands_exactly(rig, rate):
-                break
-            fastest = rate
-    return fastest
-
-
-def measure_knobs() -> None:
-    heading(f"Detents a second with none lost (simulated, {PASS_US} us of Python a pass)")
-    counted = _fastest("esp32s3", (250, 500, 1000, 2000, 4000))
-    row("on a counter, tried up to 4,000", counted, "a second", at_least=1000)
-    row("on polled GPIO", _fastest("esp32c3", range(40, 260, 20)), "a second", at_least=100)
-    quoted("about 250, and none while it writes an LCD")
+def measure_fullest() -> None:
+    heading("The fullest board, with everything moving (simulated)")
+    scene = scenes.fullest_board()
+    for mhz in (240, 160):
+        with scene.staged(counted=True, top_mhz=mhz) as rig:
+            longest_scan_ms = busy.watch_scans(rig)
+            scene.play(rig)
+            row(f"at {mhz} MHz: longest scan of every input", longest_scan_ms(), "ms", at_most=10)
+            row("  until displays show the last frame", busy.display_lag_ms(rig), "ms", at_most=250)
+    promised = estimate(scene.board.layout, MCUS[scene.board.mcu].counters)
+    row("longest scan at 240 MHz, by `check`", promised.scan_ms, "ms")

@@ -1,4 +1,5 @@
-"""What changes would cost in MobiFlight's commands, which have no checksum and no reply."""
+"""MobiFlight's speed, and what changes would cost in its commands, which have no checksum and no
+reply."""
 
 from pitlink.contract.board import OutputState
 from pitlink.parts.base import Control
@@ -8,6 +9,13 @@ from pitlink.parts.segments import fit
 from pitlink.parts.servo import Servo
 from pitlink.parts.shaker import Shaker
 from pitlink.parts.stepper import Stepper
+
+# Its firmware 2.5.1 gave these on a simulated ATmega2560 at 16 MHz, with every cycle counted. That
+# run is no part of this project. At this rate of detents it kept 98 in 100.
+DETENTS_A_SECOND = 250
+STEPS_A_SECOND = {1: 3070, 4: 1008}
+SECONDS_TO_START = 1.25
+"""Its connector waits from this long to 2 s after it opens a board's port, by its source."""
 
 
 def input_bytes(name: str) -> int:

@@ -10,7 +10,6 @@ from pitlink.parts.base import Input, Motion
 from pitlink.wiring.bindings import in_use
 from pitlink.wiring.engine import Event, Wiring
 from tools.benchmarks import flight, mobiflight, panels
-from tools.benchmarks.firmware import PASS_US
 from tools.benchmarks.flight import Recording, Task
 from tools.benchmarks.report import heading, row
 from tools.firmware.rig import Rig
@@ -23,7 +22,7 @@ _TOGETHER = ("c172p-six-pack", "c172p-radios")
 class Replay(Outlets):
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._rig = Rig(board, pass_us=PASS_US)
+        self._rig = Rig(board, counted=True)
         self._wiring = Wiring([board], 0.0)
         self._commands: dict[str, str] = {}
         self.theirs = self.theirs_coarse = 0

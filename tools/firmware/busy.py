@@ -13,8 +13,6 @@ from tools.firmware.rig import Rig
 
 FRAME_MS = 50
 _STRIDE = 100
-# These charges agree with tools/benchmarks/board.py on a busy board.
-CHARGED = {"line_us": 8, "pass_us": 20}
 
 
 def names(layout: Layout, kind: str) -> list[str]:
@@ -41,6 +39,21 @@ def churn(rig: Rig, ms: int) -> None:
     for _ in range(-(-ms // FRAME_MS)):
         show_next(rig)
         rig.run(FRAME_MS)
+
+
+def display_lag_ms(rig: Rig) -> float:
+    """How long it now takes until every display shows the last frame."""
+    began, values = rig.board.now, output_values(rig.layout, rig.frame)
+    for name, text in values.items():
+        while isinstance(text, str) and rig.board.read(name) != text:
+            assert rig.board.now - began < 20_000_000, f"{name} never shows {text}"
+            rig.run(2)
+    return (rig.board.now - began) / 1000
+
+
+def start_displays(rig: Rig) -> None:
+    """Each is set up and then written whole."""
+    rig.run(600)
 
 
 def home_needles(rig: Rig) -> None:

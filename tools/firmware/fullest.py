@@ -38,14 +38,17 @@ def tables(
     lamps: int = LAMPS,
     needles: int = NEEDLES,
     displays: bool = True,
+    stop: bool = True,
 ) -> str:
+    """Needles that have no stop need no time to home."""
     lines = [f'chip.hub = {{ type = "tca9548a", {_FAST_BUS} }}']
     lines += [*_expanded("switch", inputs, 0), *_expanded("led", lamps, 2)]
     lines += _displays() if displays else ()
     for knob in range(knobs):
         lines.append(f"knob.knob{knob}.pins = {list(_KNOB_PINS[2 * knob :][:2])}")
     for needle in range(needles):
-        motor = f'motor = "step-dir", stop = true, pins = {list(_NEEDLE_PINS[2 * needle :][:2])}'
+        pins = list(_NEEDLE_PINS[2 * needle :][:2])
+        motor = f'motor = "step-dir", stop = {str(stop).lower()}, pins = {pins}'
         dial = "steps_per_turn = 600, sweep = 360, range = [0, 600]"  # so it reads in steps
         lines.append(f"stepper.needle{needle} = {{ {motor}, {dial} }}")
     return "\n".join(lines)

@@ -20,7 +20,10 @@ _SETTLING_MS = 150
 _CHANGE_MS = 20
 # These take the S3's four hardware counters, so that the next knob is polled.
 _COUNTED_KNOBS = "".join(f"knob.counted{n}.pins = [{11 + 2 * n}, {12 + 2 * n}]\n" for n in range(4))
-_DIGITS = 'chip = "max7219", pins = { din = 6, clk = 7, cs = 10 }, chain = 8, width = 64'
+DIGITS = """\
+chip.chain = { type = "max7219", pins = { din = 6, clk = 7, cs = 10 }, chain = 8 }
+digits.digits = { chip = "chain", width = 64 }
+"""
 _LCD = 'chip = "hd44780", pins = { sda = 0, scl = 1 }, width = 16'
 _MOTOR_PINS = ([0, 1], [3, 4], [5, 6], [7, 10])
 
@@ -77,15 +80,16 @@ def turned_knob(chip: str, rate: int, *, lcd: bool = False, counted: bool = Fals
         return rig.detents("knob") == expected
 
     tables = _COUNTED_KNOBS if chip == FAST_CHIP and not counted else ""
-    tables += f"knob.knob.pins = [4, 5]\ndigits.digits = {{ {_DIGITS} }}\n"
+    tables += f"knob.knob.pins = [4, 5]\n{DIGITS}"
     tables += f"text.lcd = {{ {_LCD} }}" if lcd else ""
     return Scene(board_of(tables, chip), play)
 
 
-def running_motors(chip: str, count: int, speed: int) -> Scene:
+def running_motors(chip: str, count: int, speed: int, *, stop: bool = False) -> Scene:
     """Measures the steps a second of the slowest motor, or 0 if any loses a step."""
     travel = max(600, speed // 2)
     motor = f'motor = "step-dir", speed = {speed}, acceleration = {min(6 * speed, 60_000)}'
+    motor += f", microsteps = 16, stop = {str(stop).lower()}"
     dial = "steps_per_turn = 12800, sweep = 360, range = [0, 12800]"
 
     def play(rig: Rig) -> float:
@@ -118,4 +122,34 @@ def fullest_board() -> Scene:
                 rig.board.set(f"switch{switch}", True, wait=False)
             busy.churn(rig, busy.FRAME_MS)
 
-    return Scene(board_of(fullest.tables(), fullest.CHIP), play, busy.home_needles)
+    return Scene(board_of(fullest.tables(stop=False), fullest.CHIP), play, busy.start_displays)
+
+
+def every_driver() -> Scene:
+    """Each kind of device, with its inputs moving and its outputs changing."""
+
+    def play(rig: Rig) -> None:
+        rig.show(servo=80, shaker=1)
+        for name in busy.names(rig.layout, "knob"):
+            rig.board.turn(name, 6, rate=20, wait=False)
+        for frame in range(8):
+            for name in busy.names(rig.layout, "switch"):
+                rig.board.set(name, frame % 2 == 0, wait=False)
+            for name in busy.names(rig.layout, "lever"):
+                rig.board.set(name, frame / 8, wait=False)
+            busy.churn(rig, busy.FRAME_MS)
+
+    tables = Path(__file__).with_name("every_driver.toml").read_text("utf-8")
+    return Scene(board_of(tables, FAST_CHIP), play, busy.start_displays)
+
+
+def power_up() -> Scene:
+    """Stage it with a flash that takes time. It measures the seconds since the ROM's first text."""
+
+    def play(rig: Rig) -> float:
+        rig.show(readout="118.300")
+        while rig.board.read("readout") != "118.300":
+            rig.run(2)
+        return rig.board.now / 1e6
+
+    return Scene(idle_trainer().board, play, lambda rig: None)

@@ -28,11 +28,12 @@ def _scene(name: str, chip: str, rate: int | None) -> Scene:
 def _print_profile(profile: Profile) -> None:
     total = figures.total(profile)
     print(f"{total:,} instructions, and {figures.mean_pass(profile):,} in a mean pass")
-    print(f"{'share':>6} {'calls':>8} {'own, each':>10} {'with callees':>13}")
+    print(f"{'share':>6} {'calls':>8} {'own, each':>10} {'with callees':>13} {'longest gap':>12}")
     for name, it in sorted(profile.items(), key=lambda row: -row[1].own):
         if it.own >= _SMALLEST_SHARE * total:
             own, whole = (count // max(it.calls, 1) for count in (it.own, it.with_callees))
-            print(f"{it.own / total:>6.1%} {it.calls:>8,} {own:>10,} {whole:>13,}  {name}")
+            cells = f"{it.calls:>8,} {own:>10,} {whole:>13,} {it.longest_gap:>12,}"
+            print(f"{it.own / total:>6.1%} {cells}  {name}")
 
 
 def main() -> None:

@@ -22,15 +22,15 @@ class Count:
     """A generator's resumptions count as calls."""
     own: int = 0
     with_callees: int = 0
-    most: int = 0
-    """In one call, with its callees."""
+    longest_gap: int = 0
+    """The most instructions from one tick to the next, of the times when this ran between them."""
 
     def __add__(self, other: "Count") -> "Count":
         return Count(
             self.calls + other.calls,
             self.own + other.own,
             self.with_callees + other.with_callees,
-            max(self.most, other.most),
+            max(self.longest_gap, other.longest_gap),
         )
 
 

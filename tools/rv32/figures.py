@@ -10,9 +10,9 @@ from tools.firmware.rig import Rig
 from tools.firmware.scenes import Scene
 from tools.rv32.board import Profile, Rv32Board
 
-_PASS = "pitboard.main:Firmware._passes"
-_SENDING = ("pitboard.main:Firmware._compose", "pitboard.line:ReplLine.send")
-_RECEIVING = ("pitboard.line:ReplLine.receive", "pitboard.main:Firmware._accept")
+PASS = "pitboard.main:Firmware._passes"
+SENDING = ("pitboard.main:Firmware._compose", "pitboard.line:ReplLine.send")
+RECEIVING = ("pitboard.line:ReplLine.receive", "pitboard.main:Firmware._accept")
 _BATTERY_PIN = 13
 _TRIES = 5
 _FULL_FRAME_CELLS = 42  # With the heads of their six records, these fill a frame.
@@ -29,12 +29,12 @@ def total(profile: Profile) -> int:
     return sum(count.own for count in profile.values())
 
 
-def _inside(profile: Profile, functions: Iterable[str]) -> int:
+def inside(profile: Profile, functions: Iterable[str]) -> int:
     return sum(profile[name].with_callees for name in functions)
 
 
 def mean_pass(profile: Profile) -> int:
-    return total(profile) // profile[_PASS].calls
+    return total(profile) // profile[PASS].calls
 
 
 def flip_switch(rig: Rig) -> None:
@@ -62,7 +62,7 @@ def _median(scene: Scene, functions: Iterable[str]) -> int:
     with scene.staged(runner=Rv32Board) as rig:
         for _ in range(_TRIES):
             rig.run(20)
-            counts.append(_inside(profile_of(rig, scene.play), functions))
+            counts.append(inside(profile_of(rig, scene.play), functions))
     return round(statistics.median(counts))
 
 
@@ -78,8 +78,8 @@ def idle_pass(top_mhz: int) -> int:
 
 
 def sending() -> int:
-    return _median(SWITCH, _SENDING)
+    return _median(SWITCH, SENDING)
 
 
 def receiving() -> int:
-    return _median(FRAME, _RECEIVING)
+    return _median(FRAME, RECEIVING)

@@ -31,7 +31,7 @@ class Qemu:
     def __init__(self, program: bytes, files: Mapping[str, bytes]) -> None:
         """`program` may import from those `files` that are under /guest or /lib."""
         if not is_installed():
-            raise GuestError(f"this needs {_PROGRAM} and `make rv32`: docs/dev/performance.md")
+            raise GuestError(f"this needs {_PROGRAM} and `make rv32`: docs/dev/counting.md")
         self._printed = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [_PROGRAM, *_OPTIONS.split(), *_COUNTING.split(), "-kernel", IMAGE],

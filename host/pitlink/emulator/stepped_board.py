@@ -5,18 +5,19 @@ import threading
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable
-from types import FrameType
 from typing import Any
 
 from pitlink.emulator import arguments
 from pitlink.emulator.child import BoardCrashed
 from pitlink.emulator.cpython import CPython
+from pitlink.emulator.line_meter import EvenLines, LineMeter, Tracer
 from pitlink.emulator.panel import HEAP, BoardSource, Panel
 from pitlink.emulator.virtual.boot import live
 from pitlink.emulator.virtual.clock import NEVER, Timekeeper
 from pitlink.emulator.virtual.processor import Reset
 from pitlink.emulator.virtual.requests import RequestHandler
 from pitlink.emulator.virtual.world import World
+from pitlink.parts import counts
 
 _MOST_BYTES_KEPT = 1_000_000
 _POLL_EVERY_US = 250
@@ -26,10 +27,9 @@ _PATIENCE = 30
 class _Turns(Timekeeper):
     """The board's thread and the test's take turns, so that nothing depends on scheduling."""
 
-    def __init__(self, world: World, interpreter: CPython) -> None:
+    def __init__(self, world: World, interpreter: CPython, meter: Tracer | None) -> None:
         self._world = world
-        self._modules = interpreter.modules
-        self.line_us = 0
+        self._meter = meter
         self._board_turn = threading.Semaphore(0)
         self._test_turn = threading.Semaphore(0)
         self._failure: BaseException | None = None
@@ -39,23 +39,13 @@ class _Turns(Timekeeper):
 
     def _live(self, interpreter: CPython) -> None:
         self._board_turn.acquire()
-        if self.line_us:
-            sys.settrace(self._charge)  # for this thread alone
+        if self._meter:
+            sys.settrace(self._meter.trace)  # for this thread alone
         try:
             live(self._world, interpreter)
         except BaseException as failure:
             self._failure = failure
         self._test_turn.release()
-
-    def _charge(self, frame: FrameType, event: str, _: object) -> Any:
-        """Each line of the firmware takes time, and so does entering or leaving a function."""
-        if event == "call":  # the host's copy of pitwire may run in this thread too
-            module = self._modules.get(frame.f_globals.get("__name__", ""))
-            if getattr(module, "__dict__", None) is not frame.f_globals:
-                return None
-        if not self._world.ended:
-            self._world.clock.spend(self.line_us)
-        return self._charge
 
     def checkpoint(self) -> None:
         if not self._world.ended:
@@ -116,10 +106,15 @@ class SteppedBoard(SteppedPanel):
         board: BoardSource,
         *,
         on_serial: Callable[[bytes], object] | None = None,
+        counted: bool = False,
         line_us: int = 0,
         **options: Any,
     ) -> None:
         line_us = int(arguments.number(line_us, "line_us", 0, 1000))
+        if counted:
+            if line_us:
+                raise ValueError("`counted` already says what each line takes. Remove `line_us`")
+            options.setdefault("pass_us", counts.PASS_US)
         super().__init__(board, **options)
         self.on_serial = on_serial
         """Given each byte as it ends on the line. It may call `write`, and read `now`."""
@@ -134,10 +129,19 @@ class SteppedBoard(SteppedPanel):
         interpreter = CPython(self.flash, HEAP)
         self.modules = interpreter.modules
         """The firmware's `sys.modules`."""
-        self._turns = _Turns(self._world, interpreter)
-        self._turns.line_us = line_us
+        self.meter: Tracer | None = None
+        if counted:
+            self.meter = LineMeter(self.modules)
+            self._world.processor.charge(self.meter.take, counts.CYCLES_AN_INSTRUCTION)
+        elif line_us:
+            self.meter = EvenLines(self.modules, lambda: self._spend(line_us))
+        self._turns = _Turns(self._world, interpreter, self.meter)
         for name in self.board.controls:
             self.history(name)
+
+    def _spend(self, duration: int) -> None:
+        if not self._world.ended:
+            self._world.clock.spend(duration)
 
     def _on_sent(self, data: bytes) -> None:
         self.sent.append((self.now, data[0]))

@@ -6,7 +6,6 @@ from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Role
 
-_FILTER_US = 100
 _CONVERSION_US = 1400
 
 
@@ -22,7 +21,7 @@ class Ads1115(I2cChip, Expander):
         return 4
 
     def attach(self, layout: Layout) -> None:
-        busy = self.transfer_us(layout, 4) + self.transfer_us(layout, 3) + _FILTER_US
+        busy = self.transfer_us(layout, 4) + self.transfer_us(layout, 3)
         turns = self.mask(layout, Role.ANALOG).bit_count()
         layout.add(
             "ads1115",

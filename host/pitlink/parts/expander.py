@@ -31,12 +31,12 @@ class Expander(Chip):
         """A bit for each of its pins that some part uses in one of these roles."""
         return sum({1 << use.pin.number for use in layout.uses[self.name] if use.role in roles})
 
-    def read_cost(self, layout: Layout, read_us: int, write_us: int = 0) -> Cost:
-        """An expander with a knob is read between all slices rather than once a round."""
+    def read_cost(self, layout: Layout, read_us: int, write_us: int = 0, units: int = 1) -> Cost:
+        """An expander with a knob is read between all jobs rather than once a round."""
         if any(use.urgent for use in layout.uses[self.name]):
-            return Cost(tick=read_us, write=write_us)
+            return Cost(tick=read_us, write=write_us, units=units)
         is_read = self.mask(layout, Role.CONTACT, Role.ANALOG)
-        return Cost(scan=read_us if is_read else 0, write=write_us)
+        return Cost(scan=read_us if is_read else 0, write=write_us, units=units)
 
     def lamp_painter(self, address: int, lamp: "Led") -> Painter:
         """By default, the memory has a bit for each pin's level, with pin 0 lowest in byte 0."""

@@ -44,7 +44,7 @@ class Hd44780(TextChip):
             (*self.bus_params(layout), self.columns),
             label=self.name,
             size=1 + self.rows * self.columns,
-            cost=Cost(write=self.transfer_us(layout, 1) + self.transfer_us(layout, 10)),
+            cost=Cost(write=self.transfer_us(layout, 10)),
         )
 
     def connect(self, circuit: Circuit) -> None:

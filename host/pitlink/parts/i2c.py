@@ -16,7 +16,7 @@ from pitlink.parts.circuit import (
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinUse, Role
 
-_CALL_US = 100  # Python and the I2C driver, for each transfer
+_CALL_US = 90  # the I2C driver, with a start and a stop, for each transfer
 _CLOCKS_A_BYTE = 9
 # The C6's second controller is a low-power one, which works on two fixed pins only.
 _CONTROLLERS = {"esp32": 2, "esp32s2": 2, "esp32s3": 2}

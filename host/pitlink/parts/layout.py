@@ -14,21 +14,24 @@ if TYPE_CHECKING:
     from pitlink.parts.base import Chip, Control
 
 _BANK = 16
-_GPIO_READ_US = 15
-_LEVER_US = 200
+ADC_US = 60
+SPI_BYTE_US = 16
 
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """Estimated microseconds of one call to a driver, bus time included."""
+    """The microseconds that one call to a driver spends on its bus. `counts` has its Python."""
 
     tick: int = 0
+    """In place of `scan`, for a chip that is read between all other jobs."""
     scan: int = 0
     write: int = 0
     turns: int = 0
     """How many inputs share its scans, if each scan reads only one."""
     rest: int = 0
     """How long after one such scan the next reads nothing."""
+    units: int = 1
+    """A size in proportion to which its Python grows, such as one more than its number of keys."""
 
 
 NO_COST = Cost()
@@ -109,8 +112,7 @@ class Layout:
         for part in parts:
             part.attach(self)
         if self._contacts:
-            gpios = sum(pin < FIRST_EXPANDER_PIN for pin in self._contacts)
-            self.add("contacts", self._contacts, label="contacts", cost=Cost(gpios * _GPIO_READ_US))
+            self.add("contacts", self._contacts, label="contacts")
 
     def add(
         self,
@@ -146,7 +148,7 @@ class Layout:
     def analog(self, pin: PinRef, *, label: str, timed: bool = False) -> int:
         """Have a pin filtered and reported, from 0 to 4095. A reader that settles needs it `timed`,
         so that the board keeps every change, and not only the newest."""
-        cost = NO_COST if pin.chip else Cost(scan=_LEVER_US)
+        cost = NO_COST if pin.chip else Cost(scan=ADC_US)
         self.add("lever", (self.number(pin), int(timed)), label=label, cost=cost)
         return self.number(pin)
 

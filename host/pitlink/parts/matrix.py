@@ -18,8 +18,7 @@ from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
 _MOST_KEYS = 64  # as many as one slice can read
-_ROW_US = 150
-_KEY_US = 30
+_ROW_US = 30
 
 
 class MatrixPins(Table):
@@ -61,7 +60,7 @@ class Matrix(Expander):
             "matrix",
             (self.first_pin(layout), self.diodes, rows, *(u.pin.number for u in self.pin_uses())),
             label=self.name,
-            cost=self.read_cost(layout, _ROW_US * rows + _KEY_US * self.pin_count),
+            cost=self.read_cost(layout, _ROW_US * rows, units=6 * rows + self.pin_count),
         )
 
     def socket(self, number: int) -> Socket:

@@ -18,7 +18,7 @@ from pitlink.parts.circuit import (
 )
 from pitlink.parts.digits import DigitChip, Digits
 from pitlink.parts.expander import Expander
-from pitlink.parts.layout import Cost, Layout, Painter
+from pitlink.parts.layout import SPI_BYTE_US, Cost, Layout, Painter
 from pitlink.parts.led import Led
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 from pitlink.parts.segments import POINT, seven_segments
@@ -72,7 +72,7 @@ class Max7219(DigitChip, Expander):
             (*pins, self.chain),
             label=self.name,
             size=_MODULE_BYTES * self.chain,
-            cost=Cost(write=150 + 80 * self.chain),
+            cost=Cost(write=20 + 2 * SPI_BYTE_US * self.chain),
         )
 
     def put(self, memory: dict[int, int], digit: int, character: str, mark: str) -> None:

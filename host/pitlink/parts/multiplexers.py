@@ -16,11 +16,10 @@ from pitlink.parts.circuit import (
     resistor,
 )
 from pitlink.parts.expander import Expander
-from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.layout import ADC_US, Cost, Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
-_CONTACT_US = 170
-_ANALOG_US = 450
+_SETTLE_US = 25
 _ANALOGS_A_SLICE = 4
 
 
@@ -86,9 +85,9 @@ class Multiplexer(Expander):
                 "multiplexer",
                 (self.analog, *wires, *group),
                 label=self.name,
-                cost=Cost(scan=_ANALOG_US * len(group))
+                cost=Cost(scan=(_SETTLE_US + ADC_US) * len(group), units=3 * len(group))
                 if self.analog
-                else self.read_cost(layout, _CONTACT_US * (1 + len(group))),
+                else self.read_cost(layout, _SETTLE_US * len(group), units=1 + len(group)),
             )
 
     def socket(self, number: int) -> Socket:

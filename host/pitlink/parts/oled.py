@@ -67,7 +67,7 @@ class Oled(TextChip):
             (*self.bus_params(layout), *glass, *(word for run in runs for word in run)),
             label=self.name,
             size=1 + sum(run.width * run.scale for run in runs),
-            cost=Cost(write=200 + self.transfer_us(layout, _LONGEST_TRANSFER)),
+            cost=Cost(write=self.transfer_us(layout, _LONGEST_TRANSFER)),
         )
 
     def connect(self, circuit: Circuit) -> None:

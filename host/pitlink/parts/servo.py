@@ -53,7 +53,7 @@ class Servo(Gauge):
 
     def attach(self, layout: Layout) -> None:
         params = (layout.number(self.pin), self.speed, self.smooth_ms)
-        address = layout.add("servo", params, label=self.name, size=2, cost=Cost(scan=60))
+        address = layout.add("servo", params, label=self.name, size=2, cost=Cost(scan=10))
 
         def paint(memory: bytearray, state: OutputState) -> None:
             memory[address : address + 2] = self.position(state).to_bytes(2)

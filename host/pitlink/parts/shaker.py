@@ -53,7 +53,7 @@ class Shaker(Scaled):
 
     def attach(self, layout: Layout) -> None:
         address = layout.add(
-            "shaker", (self.pin.number,), label=self.name, size=1, cost=Cost(scan=40), leased=True
+            "shaker", (self.pin.number,), label=self.name, size=1, cost=Cost(scan=10), leased=True
         )
 
         def paint(memory: bytearray, state: OutputState) -> None:

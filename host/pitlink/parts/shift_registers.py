@@ -16,7 +16,7 @@ from pitlink.parts.circuit import (
     Terminal,
 )
 from pitlink.parts.expander import Expander
-from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.layout import SPI_BYTE_US, Cost, Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
 _HC165_INPUTS = (11, 12, 13, 14, 3, 4, 5, 6)
@@ -60,7 +60,7 @@ class Hc165(Chain):
             "hc165",
             (*pins, self.first_pin(layout), self.chain, self.ser_grounded),
             label=self.name,
-            cost=self.read_cost(layout, 120 + 50 * self.chain),
+            cost=self.read_cost(layout, 20 + SPI_BYTE_US * self.chain, units=2 + self.chain),
         )
 
     def socket(self, number: int) -> Socket:
@@ -117,7 +117,7 @@ class Hc595(Chain):
             (self.first_pin(layout), *(use.pin.number for use in self.pin_uses())),
             label=self.name,
             size=self.chain,
-            cost=Cost(write=100 + 40 * self.chain),
+            cost=Cost(write=20 + SPI_BYTE_US * self.chain),
         )
 
     def socket(self, number: int) -> Socket:

@@ -18,7 +18,7 @@ from pitlink.parts.circuit import (
     Terminal,
 )
 from pitlink.parts.gauge import Gauge
-from pitlink.parts.layout import Cost, Layout
+from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinUse, Role
 
 _X27_DEGREES = 315
@@ -173,7 +173,7 @@ class Stepper(Gauge):
             *motor.coils,
         )
         driver = "stepper" if self.can_home else "parked_stepper"
-        address = layout.add(driver, params, label=self.name, size=4, cost=Cost(tick=400))
+        address = layout.add(driver, params, label=self.name, size=4)
 
         def paint(memory: bytearray, state: OutputState) -> None:
             memory[address + 1 : address + 4] = self.position(state).to_bytes(3)

@@ -1,37 +1,31 @@
-"""How fast a board will be while everything on it is busy, from the costs that its parts declare.
-The figures are estimates: none was measured on a physical board."""
+"""How fast a board will be while everything on it is busy, from the instruction counts and the bus
+times that its parts declare. The figures are estimates: none was measured on a physical board."""
 
 import math
 from dataclasses import dataclass
 
-from pitlink.parts.layout import Layout
+from pitlink.parts import counts
+from pitlink.parts.layout import Device, Layout
 from pitwire.frames import MAX_PAYLOAD
 from pitwire.records import FIRST_EXPANDER_PIN
 
-# These four are copies of the limits in the firmware's loop, which `pitboard.main` explains.
-_SLICE_US = 400
-_LATE_US = 11_000
-_MOST_LATE_SLICES = 4
-_HURRY_US = 20_000
-# The loop's own Python takes these times, by tools/benchmarks/board.py.
-_PASS_US = 200
-_JOB_US = 1200  # to read 16 bytes, or to send a short frame
-_CHORES_US = 600
-_FRAME_US, _FRAME_BYTE_US = 400, 35  # to check a frame from the host, and as much to obey it
-_EACH_SCAN_US = 100
-_EACH_WRITE_US = 600
-_POLLED_KNOB_US = 150
-_DETENT_US = 350
-_COUNTED_KNOB_US = 80
+# These five are copies of the limits in the firmware's loop, which `pitboard.main` explains.
+_SCAN_EVERY_US = 1000
+_LATE_US = 8000
+_LATE_TURN_US = 2500
+_WRITES_A_TURN = 4
+_URGENT_REST_US = 200
+_SAVE_US = 1100
+_PASSES_A_FRAME = 7
 _COUNTED_DETENTS_A_SECOND = 1000
+_MOST_FOR_MOTORS = 0.75  # of the board's time, since a job comes between any two ticks
+_STEPPERS = ("stepper", "parked_stepper")
 
 
 @dataclass(frozen=True, slots=True)
 class Timing:
     scan_ms: float
     """The longest time between two readings of any input."""
-    tick_ms: float
-    """The longest time between two ticks, in which a polled knob may make one edge."""
     knob_rates: dict[str, int]
     """Detents a second that each knob can follow."""
     needle_rates: dict[str, int]
@@ -48,63 +42,94 @@ class Timing:
         return text
 
 
-def _slices(scans: list[int], slice_us: int) -> list[int]:
-    slices = [0]
-    for scan in scans:
-        if slices[-1] >= slice_us:
-            slices.append(0)
-        slices[-1] += scan
-    return slices
+class Costs:
+    """Microseconds on one board."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._mcu = layout.mcu
+
+    def work(self, name: str) -> float:
+        return counts.microseconds(counts.table()["work"][name], self._mcu)
+
+    def _python(self, device: Device, name: str) -> float:
+        """A driver that has not been counted yet is taken to be as slow as the slowest."""
+        drivers = counts.table()["drivers"]
+        known = [drivers[device.driver]] if device.driver in drivers else drivers.values()
+        return counts.microseconds(max(it[name] for it in known), self._mcu)
+
+    def scan(self, device: Device) -> float:
+        cost = device.cost
+        return cost.scan + cost.tick + cost.units * self._python(device, "scan") + self.work("scan")
+
+    def write(self, device: Device) -> float:
+        return device.cost.write + device.cost.units * self._python(device, "write")
+
+    def gap(self, device: Device) -> float:
+        """Its driver ticks between any two transfers."""
+        cost = device.cost
+        return max(cost.scan, cost.tick, cost.write) + self._python(device, "gap")
 
 
-def _pace(top: int, between_steps: int) -> int:
-    """Even a needle that could keep its top speed makes up only part of each late step."""
-    return 1_000_000 // max(between_steps, 1_000_000 // top + between_steps // 10)
+def _pace(needle: Device, gap_us: float, most: float) -> int:
+    """After a long gap, a motor makes up only a quarter of a full step, or its next step."""
+    top, microsteps = needle.params[0], needle.params[4]
+    return int(min(top, most, max(1, microsteps // 4) * 1_000_000 / gap_us))
 
 
 def estimate(layout: Layout, counters: int) -> Timing:
     """`counters` is how many hardware counters the chip has. The first knobs on GPIO get them."""
-    knobs = [device for device in layout.devices if device.driver == "knob"]
-    counted = [knob for knob in knobs if max(knob.params[:2]) < FIRST_EXPANDER_PIN][:counters]
-    costs = [device.cost for device in layout.devices]
-    scans = [cost.scan for cost in costs if cost.scan] + [_COUNTED_KNOB_US] * len(counted)
-    tick = sum(cost.tick for cost in costs) + _POLLED_KNOB_US * (len(knobs) - len(counted))
-    slice_us = _SLICE_US + tick // 4
-    memory = sum(device.size for device in layout.devices)
-    frame = _FRAME_US + _FRAME_BYTE_US * min(MAX_PAYLOAD, memory)
-    write = _EACH_WRITE_US + max((cost.write for cost in costs), default=0)
-    job = max(_JOB_US, frame, write)
-    scans = [_EACH_SCAN_US + scan for scan in scans]
+    costs, devices = Costs(layout), layout.devices
+    knobs = [device for device in devices if device.driver == "knob"]
+    on_gpio = [knob for knob in knobs if max(knob.params[:2]) < FIRST_EXPANDER_PIN]
+    counted = on_gpio[:counters]
+    needles = [device for device in devices if device.driver in _STEPPERS]
+    others = [device for device in devices if device not in needles]
+    memory = sum(device.size for device in devices)
+    frame_share = min(MAX_PAYLOAD, memory) / MAX_PAYLOAD
 
-    ticking = _PASS_US + tick
-    catch_ups = _slices(scans, slice_us * 5 // 2)
-    late_pass, other_pass = ticking + max(catch_ups), ticking + slice_us + job
-    # When all polled knobs report at once, the tick is longer, and so is the slice that it earns.
-    detents = _DETENT_US * (len(knobs) - len(counted))
-    longest_late_pass = late_pass + detents + (detents * 5 // 8 if len(catch_ups) > 1 else 0)
-    between_ticks = max(longest_late_pass, other_pass + (detents if memory else 0))
-    between_steps = max(late_pass, other_pass - job // 4)  # few passes have the worst job
-    reads = [_JOB_US] * (1 + min(MAX_PAYLOAD, memory) // 16)
-    jobs = [_CHORES_US, _JOB_US, *([*reads, frame, frame, write] if memory else [])]
-    turn = sum(ticking + each for each in jobs)
-    in_turn = sum(turn + ticking + each for each in _slices(scans, slice_us))
-    catching_up = sum(ticking + each for each in catch_ups)
-    catching_up += (len(catch_ups) - 1) // _MOST_LATE_SLICES * other_pass
-    when_late = max(_LATE_US, catching_up) + other_pass + longest_late_pass
-    when_late += math.ceil(when_late / _HURRY_US) * (ticking + _JOB_US)
-    round_us = min(in_turn, when_late)
+    # Ticks, which follow polled knobs and step motors.
+    a_pass, step = costs.work("busy_pass") + counts.PASS_US, costs.work("step")
+    job_gap = max([costs.work("gap"), *map(costs.gap, others)])
+    reports = costs.work("detent") * (len(knobs) - len(counted))
+    tick_gap = counts.PASS_US + job_gap + reports + step * len(needles)
+    most_steps = _MOST_FOR_MOTORS * 1_000_000 / (step * len(needles) + a_pass / 2)
+    needle_rates = {it.label: _pace(it, tick_gap, most_steps) for it in needles}
+    stretch = 1 / (1 - sum(needle_rates.values()) * step / 1_000_000)
+
+    # Jobs, between which the chips that carry a knob are read.
+    urgent = sum(costs.scan(device) for device in others if device.cost.tick)
+    write = max((costs.write(device) for device in others), default=0)
+    scans = [costs.scan(it) for it in others if it.cost.scan or it in knobs]
+    longest_job = max([job_gap, a_pass + write, *(a_pass + scan for scan in scans)])
+    urgent_gap = stretch * (1.25 * urgent + _URGENT_REST_US + longest_job) + reports
+
+    # A round of scans, either in turn with all other jobs or, once it is late, before them.
+    each_pass = a_pass + urgent
+    turn = costs.work("chores") + costs.work("send") + 4 * each_pass
+    if memory:
+        turn += frame_share * (costs.work("receive") + _PASSES_A_FRAME * each_pass)
+        turn += _WRITES_A_TURN * (write + each_pass)
+    in_turn = _SCAN_EVERY_US + sum(turn + scan for scan in scans)
+    late_turn = _URGENT_REST_US + urgent / 4 if urgent else _LATE_TURN_US
+    breaks = min(len(scans), stretch * sum(scans) // late_turn)
+    catching_up = sum(scans) + breaks * (longest_job + urgent)
+    when_late = max(_LATE_US, stretch * catching_up) + stretch * 2 * (longest_job + urgent)
+    round_us = max(tick_gap, min(stretch * in_turn, when_late), urgent_gap * (urgent > 0))
+
+    # A needle that cannot home writes to the flash as it sets off, which holds up only knobs.
+    saving = _SAVE_US * any(it.driver == "parked_stepper" for it in needles)
+
+    def knob_rate(knob: Device) -> int:
+        if knob in counted:
+            return _COUNTED_DETENTS_A_SECOND
+        # Two edges in one gap are understood, unless the next gap has two as well.
+        edges = knob.params[2]
+        gap_us = (tick_gap if knob in on_gpio else urgent_gap) + saving
+        return int((1_250_000 if edges == 4 else 1_000_000) / (gap_us * edges))
+
+    in_turns = (it.cost.turns * (it.cost.rest + round_us) for it in devices)
     return Timing(
-        max([round_us, *(cost.turns * (cost.rest + round_us) for cost in costs)]) / 1000,
-        between_ticks / 1000,
-        {
-            knob.label: _COUNTED_DETENTS_A_SECOND
-            if knob in counted
-            else 1_000_000 // (between_ticks * knob.params[2])
-            for knob in knobs
-        },
-        {
-            needle.label: _pace(needle.params[0], between_steps)
-            for needle in layout.devices
-            if needle.driver in ("stepper", "parked_stepper")
-        },
+        max([round_us, *in_turns]) / 1000,
+        {knob.label: knob_rate(knob) for knob in knobs},
+        needle_rates,
     )

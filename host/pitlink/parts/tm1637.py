@@ -47,7 +47,7 @@ class Tm1637(DigitChip):
 
     def attach(self, layout: Layout) -> None:
         pins = map(layout.number, (self.pins.clk, self.pins.dio))
-        layout.add("tm1637", pins, label=self.name, size=_BRIGHTNESS + 1, cost=Cost(write=1100))
+        layout.add("tm1637", pins, label=self.name, size=_BRIGHTNESS + 1, cost=Cost(write=400))
 
     def cells(self, text: str | None, width: int) -> list[tuple[str, str]]:
         is_lamp_test = text == "8." * width

@@ -24,8 +24,8 @@ from pitlink.parts.segments import seven_segments
 _DIGITS = _KEYS = 8
 _BRIGHTNESS = 2 * _DIGITS  # after the display's RAM, which has a digit and then an LED in turn
 _SET_BY_DIGITS = 0x08  # in a bit of the brightness that the driver ignores
-_READ_US = 600
-_WRITE_US = 400
+_READ_US = 350
+_WRITE_US = 220
 _READ_EVERY_US = 4000
 
 

@@ -20,7 +20,7 @@ from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.led import lamp_level
 from pitlink.parts.pins import Pin, PinUse, Role
 
-_PIXEL_US = 30 + 80  # on the wire, and in the driver's current cap
+_PIXEL_US = 30
 
 
 class Ws2812(Chip):
@@ -44,7 +44,7 @@ class Ws2812(Chip):
             (layout.number(self.pin), self.max_ma - self.length),
             label=self.name,
             size=3 * self.length,
-            cost=Cost(write=_PIXEL_US * self.length),
+            cost=Cost(write=60 + _PIXEL_US * self.length, units=24 + self.length),
         )
 
     def connect(self, circuit: Circuit) -> None:

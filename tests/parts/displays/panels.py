@@ -29,8 +29,8 @@ def write_board(folder, tables):
 
 
 @contextmanager
-def running(folder, tables):
-    rig = Rig(write_board(folder, tables))
+def running(folder, tables, **options):
+    rig = Rig(write_board(folder, tables), **options)
     with rig.board:
         rig.connect()
         rig.run(300)

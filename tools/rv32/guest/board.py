@@ -79,6 +79,7 @@ class Lockstep(Timekeeper):
 
     def profile(self) -> None:
         names = _names()
+        meter.mark(sys.modules["pitboard.ticker"].Ticker.tick)
         self._replies.append(
             [
                 (scope["__name__"], names.get(id(function)) or function.__name__, counts)

@@ -17,16 +17,18 @@ typedef struct {
     mp_obj_fun_bc_t *function;
     bool is_firmware;
     uint32_t calls;
-    int64_t own, with_callees, most, entered_at;
+    int64_t own, with_callees, entered_at, longest_gap;
+    bool is_in_gap;
 } row_t;
 
 // The rows are on the heap, so that no function is freed and its address used again.
 MP_REGISTER_ROOT_POINTER(void *meter_rows);
 
 static row_t nobody;
-static row_t *running = &nobody;
+static row_t *running = &nobody, *marked, *gap_rows[ROWS];
+static size_t gap_size;
 static uint32_t started_at, overhead;
-static int64_t counted, taken;
+static int64_t counted, taken, gap_began_at;
 static mp_call_fun_t call_bytecode, call_native, call_viper;
 static uint8_t other_cache[MICROPY_OPT_MAP_LOOKUP_CACHE_SIZE];
 
@@ -77,15 +79,36 @@ static void switch_to(row_t *row) {
     running = row;
 }
 
+// A gap lasts from one call of the marked function to the next.
+static void end_gap(void) {
+    while (gap_size) {
+        row_t *row = gap_rows[--gap_size];
+        row->longest_gap = MAX(row->longest_gap, counted - gap_began_at);
+        row->is_in_gap = false;
+    }
+    gap_began_at = counted;
+}
+
+static void join_gap(row_t *row) {
+    if (row->is_firmware && !row->is_in_gap) {
+        row->is_in_gap = true;
+        gap_rows[gap_size++] = row;
+    }
+}
+
 static void enter(row_t *row) {
+    if (row == marked) {
+        end_gap();
+    }
+    join_gap(row);
     row->calls++;
     row->entered_at = counted;
     switch_to(row);
 }
 
 static void leave(row_t *row, row_t *caller) {
+    join_gap(row);
     row->with_callees += counted - row->entered_at;
-    row->most = MAX(row->most, counted - row->entered_at);
     switch_to(caller);
 }
 
@@ -195,6 +218,14 @@ static mp_obj_t install(mp_obj_t any_function) {
 }
 static MP_DEFINE_CONST_FUN_OBJ_1(install_obj, install);
 
+// mark(function)
+static mp_obj_t mark(mp_obj_t function) {
+    marked = row_of(MP_OBJ_TO_PTR(function));
+    end_gap();
+    return mp_const_none;
+}
+static MP_DEFINE_CONST_FUN_OBJ_1(mark_obj, mark);
+
 // take() gives the instructions that were counted since it was last called.
 static mp_obj_t take(void) {
     mp_int_t fresh = MAX(0, (mp_int_t)(counted - taken));
@@ -203,8 +234,8 @@ static mp_obj_t take(void) {
 }
 static MP_DEFINE_CONST_FUN_OBJ_0(take_obj, take);
 
-// rows() gives (function, its globals, calls, own instructions, those with its callees', the most
-// in one call), all since it was last called.
+// rows() gives (function, its globals, calls, own instructions, those with its callees', the longest
+// gap in which it ran), all since it was last called.
 static mp_obj_t rows(void) {
     mp_obj_t list = mp_obj_new_list(0, NULL);
     row_t *row = MP_STATE_VM(meter_rows);
@@ -216,9 +247,9 @@ static mp_obj_t rows(void) {
                 mp_obj_new_int_from_uint(row->calls),
                 mp_obj_new_int_from_ll(row->own),
                 mp_obj_new_int_from_ll(row->with_callees),
-                mp_obj_new_int_from_ll(row->most),
+                mp_obj_new_int_from_ll(row->longest_gap),
             };
-            row->calls = row->own = row->with_callees = row->most = 0;
+            row->calls = row->own = row->with_callees = row->longest_gap = 0;
             mp_obj_list_append(list, mp_obj_new_tuple(MP_ARRAY_SIZE(items), items));
         }
     }
@@ -230,6 +261,7 @@ MP_DECLARE_CONST_FUN_OBJ_2(trap_registers_obj);
 
 static const mp_rom_map_elem_t members[] = {
     { MP_ROM_QSTR(MP_QSTR_install), MP_ROM_PTR(&install_obj) },
+    { MP_ROM_QSTR(MP_QSTR_mark), MP_ROM_PTR(&mark_obj) },
     { MP_ROM_QSTR(MP_QSTR_take), MP_ROM_PTR(&take_obj) },
     { MP_ROM_QSTR(MP_QSTR_rows), MP_ROM_PTR(&rows_obj) },
     { MP_ROM_QSTR(MP_QSTR_trap_registers), MP_ROM_PTR(&trap_registers_obj) },
