@@ -101,3 +101,21 @@ def test_conditions_that_chase_each_other_are_named_and_do_not_hang():
     )
     cockpit.run(0.1)
     assert cockpit.notices == ["var.m: this never comes to rest. Break the loop in its conditions"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "shown"),
+    [
+        ('labels = ["OFF", "Sby"]', {0: "OFF", True: "Sby", 7: "07"}),
+        ('labels = { -1 = "Lo", 0.333 = "10", nav = "n" }', {-1: "Lo", 1 / 3: "10", "nav": "n"}),
+        ('labels = { true = "On", false = "" }', {True: "On", False: ""}),
+        ('table = [[0, "OFF"], [4, "On"]]', {0: "OFF", 4.0: "On", 2: "02"}),
+    ],
+)
+def test_labels_give_a_word_for_each_value(labels, shown):
+    display = '[digits.mode]\nchip = "tm1637"\npins = { clk = 18, dio = 19 }\nwidth = 3\n'
+    cockpit = Cockpit(f'{display}sim = {{ value = "mode", format = "02d", {labels} }}')
+    for value, word in shown.items():
+        cockpit.values["mode"] = value
+        cockpit.run(0.1)
+        assert cockpit.outputs["mode"].value == word

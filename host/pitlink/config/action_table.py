@@ -15,6 +15,7 @@ from pitlink.config.fields import (
     Units,
 )
 from pitlink.parts.base import Input, Motion, Table
+from pitlink.parts.lever import Lever
 
 VERBS = ("set", "toggle", "cycle", "swap", "adjust")
 GESTURES = ("press", "release", "short", "long", "repeat")
@@ -29,7 +30,7 @@ class ActionTable(Table):
     swap: tuple[TargetName, TargetName] | None = Field(None, description="Two values to exchange.")
     adjust: TargetName | None = Field(None, description="Moves by `step`.")
 
-    on: Constants = Field((), description="The event or position that fires this action.")
+    on: Constants = Field((), description="The event, position or zone that fires this action.")
     when: Formula | None = Field(None, description="Acts only while this is true.")
     after: float = Field(
         LONG_AFTER, gt=0, le=60, description="Seconds until a long press or a repeat."
@@ -73,6 +74,8 @@ def events_of(control: Input | None) -> dict[str | int, str | int]:
             return {gesture: gesture for gesture in GESTURES}
         case Motion.ROTARY:
             return {"cw": "cw", "ccw": "ccw"}
+        case Motion.SLIDING if isinstance(control, Lever):
+            return {zone: zone for zone in control.zones or ()}
         case Motion.LATCHING if control:
             named: dict[str | int, str | int] = {"off": 0, "on": 1}
             places = range(control.position_count)

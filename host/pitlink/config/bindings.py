@@ -22,6 +22,7 @@ from pitlink.parts.base import Control, Input, Key, Output, OutputKind
 
 MAX_ACTIONS = 64
 _LONGEST_LIST = 16  # lines
+_LONGEST_EVENT = 32  # characters
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -160,7 +161,7 @@ class BindingReader:
 
     def _trigger(self, written: str, key: Key) -> tuple[str, str]:
         control, dot, event = written.rpartition(".")
-        if not (dot and 0 < len(event) < 10):
+        if not (dot and 0 < len(event) <= _LONGEST_EVENT):
             self.report.add(key, '`on` names a control and its event, as in "select.press"')
             return written, event
         control = Scope(self.board).reading(f"panel.{control}")

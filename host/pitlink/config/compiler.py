@@ -136,7 +136,8 @@ class _Compiler:
             case None:
                 yield ANY, self._once(can_hold=False)
             case Input(motion=Motion.SLIDING):
-                yield ANY, self._lever()
+                for event in self.on or (ANY,):
+                    yield event, self._lever()
             case Input(motion=Motion.ROTARY):
                 for event in self.on or ("cw", "ccw"):
                     yield event, self._knob()
@@ -151,6 +152,10 @@ class _Compiler:
 
     def _lever(self) -> Operation:
         use, name = self.use, self.target.name
+        if self.verb == "set" and self.written.value is not None:
+            return self._once(can_hold=False)
+        if self.on and (self.verb != "set" or Way.SET not in self.ways):
+            return self._once(can_hold=Way.PULSE not in self.ways)
         low, high = self.target.range or (0.0, 1.0)
         ends = (low if use.min is None else use.min, high if use.max is None else use.max)
         values = use.values or ends

@@ -17,6 +17,8 @@ from pitlink.expressions.units import Conversion, conversion
 PANEL = "panel"
 """The key for wiring that needs no sim's names, and so holds for them all."""
 
+MAX_LABELS = 256
+
 SYNC = Target("pitlink.sync", frozenset({Way.PULSE}), syncs=False)
 HOME = Target("pitlink.home", frozenset({Way.PULSE}), syncs=False)
 MUTE = Target("pitlink.mute", frozenset({Way.HOLD}), syncs=False)
@@ -128,6 +130,35 @@ def _conversion(units: object) -> Conversion:
     return conversion(*map(_text, units))
 
 
+def _label_pairs(written: object) -> list[Any]:
+    if isinstance(written, list):
+        return (
+            written
+            if written and isinstance(written[0], list)
+            else [*map(list, enumerate(written))]
+        )
+    if not isinstance(written, dict):
+        return []
+    pairs = []
+    for key, word in written.items():
+        # TOML reads the key 0.5 as a table named 0 that holds a 5.
+        inner = word.items() if isinstance(word, dict) else [("", word)]
+        pairs += [[f"{key}.{rest}" if rest else key, each] for rest, each in inner]
+    return [[{"true": 1, "false": 0}.get(key, key), word] for key, word in pairs]
+
+
+def _labels(written: object) -> tuple[tuple[Value, str], ...]:
+    pairs = _label_pairs(written)
+    if not 0 < len(pairs) <= MAX_LABELS or not all(
+        isinstance(pair, list) and len(pair) == 2 and isinstance(pair[1], str) for pair in pairs
+    ):
+        raise ValueError(
+            f'`labels` takes up to {MAX_LABELS} words in quotes, as in ["OFF", "On"] for the values '
+            '0 and 1, or with their values, as in { 0 = "OFF", 4 = "On" }'
+        )
+    return tuple((_constant(value), word) for value, word in pairs)
+
+
 def listed(written: object) -> list[Any]:
     return written if isinstance(written, list) else [written]
 
@@ -144,6 +175,14 @@ Reading = Annotated[str, _scoped(lambda it, scope: scope.reading(_text(it).strip
 TargetName = Annotated[Target, _scoped(lambda it, scope: scope.target(_text(it).strip()), str)]
 Formatter = Annotated[Format, _scoped(lambda it, _: compile_format(_text(it)), str)]
 Points = Annotated[tuple[tuple[float, float], ...], AfterValidator(_rising)]
+Labels = Annotated[
+    tuple[tuple[Value, str], ...],
+    PlainValidator(
+        _labels,
+        json_schema_input_type=list[str | tuple[Value, str]] | dict[str, str | dict[str, str]],
+    ),
+]
+"""A word for each value."""
 Units = Annotated[Conversion, PlainValidator(_conversion, json_schema_input_type=tuple[str, str])]
 Constants = Annotated[
     tuple[Constant, ...], BeforeValidator(listed, json_schema_input_type=Value | list[Value])

@@ -10,9 +10,9 @@ from pitlink.contract.values import truth
 from pitlink.expressions.formulas import Expression, Lookup
 
 Event = str | int
-"""A button's gesture, a knob's direction, a switch's position, or `ANY`."""
+"""A button's gesture, a knob's direction, a switch's position, a lever's zone, or `ANY`."""
 ANY = "any"
-"""The only event of a lever, and of a state machine's transition."""
+"""The event of a lever's whole travel, and the only one of a state machine's transition."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+<<<<<<< HEAD
 from pitlink.config.fields import Formatter, Formula, Points, Template, Units
 from pitlink.contract.actions import Value
 from pitlink.contract.sim import Dialect, ShownAs
 from pitlink.contract.values import truth
 from pitlink.expressions.formulas import Expression, Lookup, reference
+=======
+from pitlink.config.fields import Formatter, Formula, Labels, Points, Template, Units
+from pitlink.expressions.formulas import Expression
+>>>>>>> 58df9f8 (Add zones on levers, labels on displays and a matrix of 128)
 from pitlink.parts.base import Output, OutputKind, Table
 from pitlink.parts.colors import Color
 
@@ -21,11 +27,21 @@ class OutputBinding(Table):
     when: Formula | None = Field(None, description="The first choice that holds is shown.")
     units: Units | None = Field(None, description="From the sim's unit to the one shown.")
     table: Points | None = Field(None, description="[value, shown] pairs, interpolated.")
+    labels: Labels | None = Field(None, description="A word to show for each value.")
     format: Formatter | None = Field(None, description='Such as ".3f", "+05d" or "mm:ss".')
     dashes: Formula | None = Field(None, description="Shows dashes while this is true.")
     blink: Formula | None = Field(None, description="Blinks while this is true.")
     brightness: Formula | None = Field(None, description="From 0 to 1.")
     color: Color | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _words_are_labels(cls, written: dict[str, Any]) -> dict[str, Any]:
+        """A `table` that gives a word for each value can only be meant as `labels`."""
+        match written:
+            case {"table": [[_, str()], *_] as words, **others} if "labels" not in others:
+                return others | {"labels": words}
+        return written
 
     @cached_property
     def references(self) -> frozenset[str]:
@@ -43,9 +59,13 @@ _KEYS_READ = {
 def output_binding_faults(choice: OutputBinding, control: Output) -> Iterator[tuple[str, str]]:
     read = _KEYS_READ[control.shows] | ({"color"} & set(type(control).model_fields))
     if choice.text and control.shows is OutputKind.TEXT:
+<<<<<<< HEAD
         read -= {"value", "units", "table", "format"}
     if choice.control is not None:
         read = read - {"value", "text"} | {"control"}
+=======
+        read -= {"value", "units", "table", "labels", "format"}
+>>>>>>> 58df9f8 (Add zones on levers, labels on displays and a matrix of 128)
     for key in choice.model_fields_set - read:
         yield key, f"`{key}` does nothing in this binding of a {control.kind}. Remove it"
     is_dimmed = choice.brightness and control.shows is OutputKind.LEVEL

@@ -1,11 +1,12 @@
 """A potentiometer between 3.3 V and ground."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from pitlink.contract.values import interpolate
 from pitlink.parts.adc import (
@@ -32,6 +33,9 @@ from pitlink.parts.pins import Pin, PinUse, Role
 
 # A wiper stops a little short of its track's ends, and must still give exactly 0 and 1.
 _END_MARGIN = 40
+_MOST_ZONES = 32
+# The words that are left out already mean something after `on`.
+_ZONE_NAME = re.compile(r"(?!(?:any|on|off|cw)$)[^\W\d][\w-]{0,31}")
 _WEAKEST_TRACK = 0.8  # a potentiometer's resistance may be a fifth below its marking
 
 
@@ -52,6 +56,29 @@ class Lever(Input):
     series_ohms: Ohms | None = Field(
         None, description="A resistor that is fitted between 3.3 V and the potentiometer."
     )
+    zones: dict[str, tuple[float, float]] | None = Field(
+        None, max_length=_MOST_ZONES, description="Named stretches of its travel, from 0 to 1."
+    )
+
+    @field_validator("zones")
+    @classmethod
+    def _check_zones(cls, zones: dict[str, tuple[float, float]]) -> dict[str, tuple[float, float]]:
+        for name, (start, end) in zones.items():
+            if not _ZONE_NAME.fullmatch(name):
+                raise ValueError(f"a zone cannot be called {name!r:.40}. Give it a word of its own")
+            if not 0 <= start <= end <= 1:
+                raise ValueError(
+                    f"`{name}` must run upwards within the travel of 0 to 1, as in [0, 0.2]"
+                )
+        return zones
+
+    def zones_at(self, travel: float) -> frozenset[str]:
+        """Where two zones meet, the lever is in the upper one."""
+        return frozenset(
+            name
+            for name, (start, end) in (self.zones or {}).items()
+            if start <= travel < end or start < end == travel == 1
+        )
 
     @model_validator(mode="after")
     def _check_calibration(self) -> Self:

@@ -17,7 +17,7 @@ from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import Pin, PinRef, PinUse, Role
 
-_MOST_KEYS = 64  # as many as one slice can read
+_MOST_KEYS = 128
 _ROW_US = 30
 
 

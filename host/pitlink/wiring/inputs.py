@@ -1,6 +1,7 @@
 """Inputs with their bindings: what all kinds share, and switches, levers and knobs."""
 
 import math
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from pitlink.contract.actions import Cause, Intent, Origin, Setting, Target, Val
 from pitlink.contract.board import Position
 from pitlink.contract.values import agrees, interpolate
 from pitlink.parts.base import Input, Motion
+from pitlink.parts.lever import Lever
 from pitlink.wiring.actuator import Actuator
 from pitlink.wiring.machines import Machines
 from pitlink.wiring.requests import Bring, Follow
@@ -20,6 +22,9 @@ NEAR = 0.02
 """The share of a lever's travel within which two positions count as the same."""
 # A detent catches the lever within this share of its whole range.
 _DETENT_REACH = 0.03
+# A lever has to pass the edge of a zone by this share of its travel.
+_ZONE_EDGE = 0.005
+_ROUNDING = 1e-6
 # Detents a second, and the share of `accelerate` that each then gets.
 _ACCELERATION = ((10.0, 0.0), (40.0, 1.0))
 # Detents that are reported together were not turned infinitely fast, so the rate is an average.
@@ -225,27 +230,103 @@ def _lever_tolerance(slide: ops.Slide) -> float:
 
 
 class WiredLever(WiredInput):
-    """Its travel, shaped, is the target's value."""
+    """Its travel, shaped, is the target's value. Each zone is like a short lever of its own, and
+    coming into one is an event."""
+
+    control: Lever
+    _zones: frozenset[str] = frozenset()
+
+    def place(self, position: Position | None) -> None:
+        self.position = position
+        self._zones = frozenset() if position is None else self.control.zones_at(position)
 
     def setpoints(self) -> Iterator[Setpoint]:
-        for _, action, _ in self._due(ANY) if self.position is not None else ():
-            if isinstance(slide := action.operations[ANY], ops.Slide):
-                yield Setpoint(
-                    action, _lever_value(slide, self.position or 0), _lever_tolerance(slide)
-                )
+        if self.position is None:
+            return
+        for _, action, event in self._due(ANY, *self._zones):
+            operation = action.operations[event]
+            if isinstance(operation, ops.Slide):
+                value = _lever_value(operation, self._travel(event, self.position))
+                yield Setpoint(action, value, _lever_tolerance(operation))
+            elif isinstance(operation, ops.Assign):
+                if (result := self._result(operation, self.position)) is not None:
+                    yield Setpoint(action, result, order=operation.order)
 
     def move(self, position: Position, at: float, now: float) -> None:
         before, self.position = self.position, position
-        for _, action, _ in self._due(ANY):
-            cause = Cause(self.name, Origin.HAND, Intent.POSITION, at)
-            if not isinstance(slide := action.operations[ANY], ops.Slide):
-                self._actuator.perform(action, ANY, cause, now)
-                continue
-            value = _lever_value(slide, position)
-            earlier = None if before is None else _lever_value(slide, before)
-            if self._takes_over(action.target, slide, earlier, value):
-                cause = replace(cause, hazardous=True) if action.is_hazardous(value) else cause
-                self._actuator.ask(Follow(action.target, value, cause=cause), now)
+        cause = Cause(self.name, Origin.HAND, Intent.POSITION, at)
+        was_in, self._zones = self._zones, self._zones_after(position)
+        entered, left = self._zones - was_in, was_in - self._zones
+        leaving, due = self._due(*left) if left else (), self._due(ANY, *entered, *self._zones)
+        # A quick hand skips the end of a zone, which its target must still reach.
+        for _, action, event in leaving:
+            if isinstance(action.operations[event], ops.Slide):
+                self._slide(action, event, before, position, cause, now)
+        for index, action in [*self._holding.items()] if left else ():
+            if self._zones.isdisjoint(action.operations):
+                del self._holding[index]
+                self._actuator.let_go((self.name, index), cause, now)
+        for index, action, event in due:
+            operation = action.operations[event]
+            if isinstance(operation, ops.Slide):
+                self._slide(action, event, before, position, cause, now)
+            elif event in entered and index not in self._holding:
+                self._perform([(index, action, event)], cause, now)
+            elif event == ANY and self._has_changed(action, before, position):
+                self._actuator.perform(action, event, cause, now)
+        for zone in sorted(entered) if not self._actuator.delivery.outage else ():
+            self._machines.announce(self.reading, zone, replace(cause, intent=Intent.PRESS), now)
+
+    def _zones_after(self, position: float) -> frozenset[str]:
+        """A lever that trembles on the edge of a zone stays on the side where it was."""
+        if not self.control.zones:
+            return self._zones
+        nearby = (position - _ZONE_EDGE, position + _ZONE_EDGE) if 0 < position < 1 else ()
+        if self._zones in (self.control.zones_at(min(1, max(0, it))) for it in nearby):
+            return self._zones
+        return self.control.zones_at(position)
+
+    def _travel(self, event: Event, position: float) -> float:
+        """How far the lever is through a zone, from 0 to 1."""
+        if event == ANY or not self.control.zones:
+            return position
+        start, end = self.control.zones[str(event)]
+        return min(1.0, max(0.0, (position - start) / (end - start)))
+
+    def _result(self, assign: ops.Assign, position: float) -> Value | None:
+        if isinstance(assign.value, tuple):
+            return None
+        return assign.value(ChainMap({self.reading: position}, self._actuator.values.latest))
+
+    def _has_changed(self, action: CompiledAction, before: float | None, position: float) -> bool:
+        """A `value` is sent when the move changes it, or if the sim has gone elsewhere."""
+        assign = action.operations[ANY]
+        if not isinstance(assign, ops.Assign) or before is None:
+            return True
+        value, held = (
+            self._result(assign, position),
+            self._actuator.delivery.foreseen_in(action.target),
+        )
+        if value is None or value != self._result(assign, before):
+            return True
+        return held is not None and not agrees(held, value, action.target.tolerance + _ROUNDING)
+
+    def _slide(
+        self,
+        action: CompiledAction,
+        event: Event,
+        before: float | None,
+        position: float,
+        cause: Cause,
+        now: float,
+    ) -> None:
+        slide = action.operations[event]
+        assert isinstance(slide, ops.Slide)
+        value = _lever_value(slide, self._travel(event, position))
+        earlier = None if before is None else _lever_value(slide, self._travel(event, before))
+        if self._takes_over(action.target, slide, earlier, value):
+            cause = replace(cause, hazardous=True) if action.is_hazardous(value) else cause
+            self._actuator.ask(Follow(action.target, value, cause=cause), now)
 
     def _takes_over(
         self, target: Target, slide: ops.Slide, earlier: float | None, value: float

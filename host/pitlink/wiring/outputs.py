@@ -7,7 +7,7 @@ from pitlink.config.model import Board, Lighting
 from pitlink.config.output_bindings import OutputBinding
 from pitlink.contract.actions import Value
 from pitlink.contract.board import NO_DATA, OutputState
-from pitlink.contract.values import interpolate, number, truth
+from pitlink.contract.values import agrees, interpolate, number, truth
 from pitlink.expressions.formulas import Expression, Lookup
 from pitlink.expressions.templates import plain
 from pitlink.parts.base import Output, OutputKind
@@ -17,6 +17,8 @@ from pitlink.parts.text import Text
 _BLINK_HALF_PERIOD = 0.3
 # A member of an enumeration is slow to look up.
 _NUMBER, _LEVEL = OutputKind.NUMBER, OutputKind.LEVEL
+# A label for 0.333 is meant for a third, and X-Plane sends only seven digits.
+_LABEL_SLACK = 0.001
 _DARK = {
     OutputKind.LEVEL: OutputState(0.0),
     OutputKind.TEXT: OutputState(""),
@@ -39,6 +41,10 @@ def _value(choice: OutputBinding, values: Lookup) -> Value | None:
     factor, offset = choice.units or (1, 0)
     value = value * factor + offset
     return interpolate(choice.table, value) if choice.table else value
+
+
+def _label(labels: Iterable[tuple[Value, str]], value: Value) -> str | None:
+    return next((word for named, word in labels if agrees(value, named, _LABEL_SLACK)), None)
 
 
 class WiredOutput:
@@ -88,7 +94,13 @@ class WiredOutput:
                 return NO_DATA
             level = _share(choice.brightness, values, 1) * dimming if number(value) > 0 else 0.0
             return OutputState(level, color=choice.color)
-        if value is not None and choice.format:
+        if (
+            value is not None
+            and choice.labels
+            and (word := _label(choice.labels, value)) is not None
+        ):
+            value = word
+        elif value is not None and choice.format:
             value = choice.format(value)
         elif value is not None:
             value = plain(value, self.control.width if isinstance(self.control, Digits) else None)

@@ -126,3 +126,13 @@ def test_analog_and_digital_multiplexers_share_select_lines_beside_an_ads1115(bu
     rig.wait(ChipBack)
     rig.run(50)
     assert rig.values("l6") == before
+
+
+@pytest.mark.parametrize("diodes", ["true", "false"])
+def test_a_matrix_reads_128_crossings(build, diodes):
+    grid = f"pins = {{ rows = [1, 2, 21, 38, 39, 40, 41, 42], columns = {[*range(4, 19), 47]} }}"
+    rig = build(switches(f'type = "matrix", {grid}, diodes = {diodes}', 128), chip="esp32s3")
+    for key in ("s0", "s63", "s65", "s126"):
+        rig.board.set(key, True)
+        assert rig.values(key) == [1]
+    assert len(rig.events(PinValue)) == 4

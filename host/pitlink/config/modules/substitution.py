@@ -25,7 +25,7 @@ _OWN_VALUE = re.compile(
 _CHIP_OR_CONTROL = re.compile(r"^[^.]+(?=\.\w+$)")
 _SCRIPTS = {"nasal", "script"}
 # What these keys hold is never read as a name or an expression.
-_DATA = {"args", "labels", "keys", "values", "states", "description"}
+_DATA = {"args", "labels", "zones", "keys", "values", "states", "description"}
 
 
 class SubstitutionError(ValueError):
