@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from pitlink.config.modules.definition import Parameter
 
 _WIDTH = 100
-_EXAMPLES = {"pin": "PIN", "chip": '"CHIP"', "pins": "[PIN, PIN]"}
+_COLUMN = 26
+_EXAMPLES = {"pin": "PIN", "chip": '"CHIP"', "pins": "[PIN, ...]"}
 
 
 def _row(name: str, text: str, indent: int = 0) -> str:
-    lead = f"{' ' * indent}{name} ".ljust(22)
-    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * 22) or lead
+    lead = f"{' ' * indent}{name} ".ljust(_COLUMN)
+    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * _COLUMN) or lead
 
 
 def _parameter_rows(parameter: "Parameter") -> Iterator[str]:
@@ -34,9 +35,16 @@ def _parameter_rows(parameter: "Parameter") -> Iterator[str]:
 
 
 def _part_row(part: "ModulePart") -> str:
-    keys = [f"{key} = {_EXAMPLES.get(key, '...')}" for key in part.needs()]
-    written = f" Write {part.name} = {{ {', '.join(keys)} }}" if keys else ""
-    return _row(part.name, f"({part.kind}) {part.description}{written}", 2)
+    """It shows the shortest way to write the part."""
+    examples = _EXAMPLES | ({"pins": "[PIN, PIN]"} if part.kind == "knob" else {})
+    match part.needs():
+        case []:
+            written = part.name
+        case [key] if key in examples:
+            written = f"{part.name} = {examples[key]}"
+        case keys:
+            written = f"{part.name} = {{ {', '.join(f'{key} = ...' for key in keys)} }}"
+    return _row(written, f"({part.kind}) {part.description}", 2)
 
 
 def _details(module: "ModuleInfo") -> Iterator[str]:

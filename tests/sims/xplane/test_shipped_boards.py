@@ -5,12 +5,12 @@ X-Plane 11 has UDP alone, and 12 has the web API as well."""
 import asyncio
 import re
 import threading
-import tomllib
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from pytest import approx
 
+from pitlink.config.source import Source
 from pitlink.testing import VirtualBoard
 from tests.support import BOARDS
 from tests.support.daemon import Daemon
@@ -217,14 +217,15 @@ FLIGHTS = {
 
 
 def wired_controls(path):
-    tables = tomllib.loads(path.read_text("utf-8"))
+    tables = Source(path).table
     controls = (it for kind in tables.keys() - {"board", "var"} for it in tables[kind].items())
     return {name for name, keys in controls if "xplane" in keys}
 
 
 def test_every_board_with_x_plane_wiring_is_flown():
-    wired = {it.stem for it in BOARDS.glob("*.toml") if "\nxplane" in it.read_text("utf-8")}
-    assert wired == FLIGHTS.keys()
+    wired = {it.stem for it in BOARDS.glob("*.toml") if wired_controls(it)}
+    # tests/e2e/library flies the boards that are made for airliners.
+    assert wired == FLIGHTS.keys() | {"generic", "a320-fcu", "737-mcp"}
 
 
 # X-Plane 11 has the fewer names, and only the switches hold a command.

@@ -75,6 +75,7 @@ class Expansion:
         self._modules: dict[File, Module] = {}
         self._overrides_of: dict[str, list[Entry]] = defaultdict(list)
         self._owners: dict[str, Entry] = {}
+        self._ranks: dict[str | None, int] = {}
         self._tables_left, self._characters_left = MAX_TABLES, MAX_CHARACTERS
         self._root: Key = ()
         if not table.keys() & {"module", "keypad"}:
@@ -277,7 +278,8 @@ class Expansion:
     def _add_tables(
         self, module: Module, use: _Use, tables: list[Table], fill: Substitution
     ) -> None:
-        patterns: dict[str, ModulePattern] = {}
+        written = dict.fromkeys(it.aircraft for it in tables if it.aircraft is not None)
+        patterns = {pattern: self._pattern(pattern) for pattern in written}
         mine: set[str] = set()
         for table in sorted(tables, key=lambda it: it.aircraft is not None):
             origin = Origin(module.file, table.key, use.origin)
@@ -291,13 +293,19 @@ class Expansion:
             entry = Entry(table.kind, name, origin, use.root, settings)
             is_known = table.name in mine or self._is_inner(use, table.name)
             if table.aircraft is not None:
-                entry.aircraft = patterns.setdefault(table.aircraft, ModulePattern(table.aircraft))
+                entry.aircraft = patterns[table.aircraft]
                 self._overrides_of[name].append(entry)
             elif is_known and name in self._owners and self._owners[name].kind == table.kind:
                 self._replace(self._owners[name], settings)
             else:
                 mine.add(table.name)
                 self._add(entry)
+
+    def _pattern(self, written: str) -> ModulePattern:
+        """Each one ranks above all that were made before it."""
+        pattern = ModulePattern(written)
+        self._ranks[pattern] = len(self._ranks)
+        return pattern
 
     def _add(self, entry: Entry) -> None:
         self._spend(0, tables=1)
@@ -338,7 +346,7 @@ class Expansion:
         keypads = {name: it for name, it in self._owners.items() if it.kind == "keypad"}
         overrides = self.table.get("aircraft")
         for pattern, kinds in overrides.items() if isinstance(overrides, dict) else ():
-            rank = ModulePattern(pattern)
+            rank = self._pattern(pattern)
             for name, settings in self._own_tables(("aircraft", pattern, "keypad")):
                 self._root = key = ("aircraft", pattern, "keypad", name)
                 entry = Entry("keypad", name, self._origin_of(key), key, settings, rank)
@@ -378,5 +386,6 @@ class Expansion:
                 settings = earlier.settings | each.settings if earlier else each.settings
                 self.entries[each.key] = replace(each, settings=settings)
         self.overrides = [it for it in self.entries.values() if it.aircraft is not None]
+        self.overrides.sort(key=lambda it: self._ranks[it.aircraft])
         for kind, named in made.items():
             self.table[kind] = self.table.get(kind, {}) | named

@@ -1,0 +1,246 @@
+"""The library in other people's airliners, with their engines running.
+
+These run when PITLINK_AIRCRAFT names a folder that holds A320-family, 737-800YV and 777, with
+their downloads switched off. docs/dev/flightgear.md says how to make one.
+"""
+
+import os
+import re
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, tune_radios
+from tools.flightgear import launch
+from tools.standins.flightgear.remote import RealSim
+
+FOLDER = os.environ.get("PITLINK_AIRCRAFT")
+pytestmark = [
+    pytest.mark.flightgear,
+    pytest.mark.skipif(not FOLDER, reason="PITLINK_AIRCRAFT does not name a folder of airliners"),
+    pytest.mark.timeout(1200),
+    pytest.mark.xdist_group("flightgear"),
+]
+
+INPUT, OUTPUT = "/it-autoflight/input/", "/it-autoflight/output/"
+HEADING, ALTITUDE = "/orientation/heading-magnetic-deg", "/position/altitude-ft"
+CLIMB = "/velocities/vertical-speed-fps"
+THROTTLES = [f"/controls/engines/engine[{index}]/throttle" for index in (0, 1)]
+
+
+@contextmanager
+def airliner(name, start, *arguments):
+    with launch(
+        f"--aircraft={name}",
+        f"--fg-aircraft={FOLDER}",
+        "--prop:/sim/frame-rate-throttle-hz=20",
+        "--prop:/sim/max-simtime-per-frame=0.05",
+        "--visibility=1000",
+        *arguments,
+    ) as running:
+        sim = RealSim(running)
+        start_engines(sim, start)
+        yield sim
+
+
+def start_engines(sim, script):
+    sim.wait_for("/sim/time/elapsed-sec", lambda seconds: seconds > 10, timeout=120)
+    sim.nasal(script)
+    for engine in ("engine", "engine[1]"):
+        sim.wait_for(f"/engines/{engine}/n1", lambda n1: (n1 or 0) > 17, timeout=400)
+    sim.set("/controls/gear/brake-parking", True)
+
+
+def put_in_the_air(sim):
+    """There is no scenery to take off from, so the flight model is moved."""
+    sim.set_all(
+        {
+            "/controls/gear/brake-parking": 0,
+            "/controls/flight/flaps": 0,
+            ALTITUDE: 8000,
+            "/orientation/pitch-deg": 3,
+            "/velocities/uBody-fps": 450,
+            "/velocities/wBody-fps": 24,
+        }
+    )
+    sim.wait_for("/gear/gear[1]/wow", False)
+    airborne = sim.get("/sim/time/elapsed-sec")
+    sim.wait_for("/sim/time/elapsed-sec", lambda seconds: seconds > airborne + 6, timeout=PATIENCE)
+
+
+def turns_to(sim, heading):
+    sim.wait_for(HEADING, lambda it: abs((it - heading + 180) % 360 - 180) < 4, timeout=180)
+
+
+def select_heading(panel, detents):
+    heading = (panel.number("heading_window") + detents - 1) % 360 + 1
+    panel.turn("heading_knob", detents)
+    panel.shows(heading_window=lambda it: it.isdigit() and int(it) % 360 == heading % 360)
+    return heading
+
+
+def select(panel, window, detents, step):
+    value = panel.number(f"{window}_window") + detents * step
+    panel.turn(f"{window}_knob", detents)
+    panel.shows(**{f"{window}_window": lambda it: it.lstrip("0") == f"{value:.0f}"})
+    return value
+
+
+def generic_on_the_ground(sim, reverser, flaps):
+    with flying("generic", "--flightgear", sim.address, **PARKED) as panel:
+        tune_radios(panel, lambda radio, value: sim.wait_for(TUNED[radio], value))
+        sim.wait_for("/instrumentation/transponder/inputs/knob-mode", lambda mode: mode in (3, 5))
+        select(panel, "altitude", 3, 100)
+
+        panel.shows(gear_nose=1, gear_left=1, gear_right=1, gear_moving=0)
+        panel.set("gear_lever", False)
+        panel.slide("flaps_lever", 0.5)
+        sim.wait_for("/controls/flight/flaps", flaps[0])
+        panel.shows(flaps_window=flaps[1], gear_nose=1, gear_moving=0)
+        panel.set("gear_lever", True)
+        panel.slide("flaps_lever", 0)
+
+        panel.slide("throttle_lever", 0.18)
+        sim.wait_for(reverser, bool)
+        panel.slide("throttle_lever", 0.1)
+        for throttle in THROTTLES:
+            sim.wait_for(throttle, lambda it: it == pytest.approx(0.5, abs=0.02))
+        panel.slide("throttle_lever", 0.225)
+        sim.wait_for(reverser, lambda it: not it)
+        panel.slide("throttle_lever", 0.4)
+        sim.wait_for(THROTTLES[1], lambda it: it == pytest.approx(0.2, abs=0.02))
+        panel.slide("throttle_lever", 0.225)
+        sim.wait_for(THROTTLES[1], 0)
+        return panel.complaints()
+
+
+def generic_in_the_air(sim):
+    with flying("generic", "--flightgear", sim.address, **PARKED) as panel:
+        panel.shows(gear_nose=1, autopilot_lower=0)
+        put_in_the_air(sim)
+        panel.slide("throttle_lever", 0.72)
+        panel.press("autopilot_button")
+        panel.shows(autopilot_lower=1)
+        panel.set("gear_lever", False)
+        panel.shows(gear_moving=1, gear_nose=0)
+        panel.press("heading_pull")
+        turns_to(sim, select_heading(panel, 15))
+        panel.shows(gear_moving=0, gear_left=0, gear_right=0)
+        panel.press("autopilot_button")
+        panel.shows(autopilot_lower=0)
+        return panel.complaints()
+
+
+def fly_the_fcu(sim):
+    with flying("a320-fcu", "--flightgear", sim.address) as panel:
+        panel.shows(ap1_lower=0, mach_upper=1, track_upper=1, fd_lower=1)
+        panel.press("ap1_button")
+        panel.shows(ap1_lower=1)
+        if not sim.get(OUTPUT + "athr"):
+            panel.press("athr_button")
+        panel.shows(athr_lower=1)
+
+        panel.press("speed_pull")
+        panel.shows(speed_dot=0)
+        sim.wait_for(INPUT + "kts", select(panel, "speed", -5, 1))
+        panel.press("heading_pull")
+        turns_to(sim, select_heading(panel, -15))
+
+        panel.press("vertical_push")
+        panel.shows(vertical_window="0")
+        sim.wait_for(CLIMB, lambda it: abs(it) < 3, timeout=120)
+        panel.set("altitude_coarse", True)
+        sim.wait_for("/it-autoflight/config/altitude-dial-mode", bool)
+        assert select(panel, "altitude", 8, 1000) > sim.get(ALTITUDE) + 2000
+        select(panel, "vertical", 8, 100)
+        sim.wait_for(CLIMB, lambda it: abs(it * 60 - 800) < 150, timeout=120)
+        panel.press("altitude_pull")
+        sim.wait_for(OUTPUT + "vert", 4)
+        panel.shows(vertical_window="-----")
+        panel.press("vertical_pull")
+        panel.number("vertical_window")
+
+        # A managed speed needs a cruising level and a cost index, which a pilot types in the MCDU.
+        sim.nasal("fmgc.FMGCInternal.crzSet = 1; fmgc.FMGCInternal.costIndexSet = 1;")
+        panel.press("speed_push")
+        panel.shows(speed_window="---", speed_dot=1)
+        panel.press("speed_pull")
+        panel.press("mach_button")
+        panel.shows(mach_lower=1, mach_upper=0, speed_window=re.compile(r"0\.\d\d").fullmatch)
+        panel.press("track_button")
+        panel.shows(track_lower=1, vertical_window=re.compile(r"-?\d\.\d").fullmatch)
+        panel.press("ap2_button")
+        panel.shows(ap2_lower=1)
+        panel.press("ap2_button")
+        panel.shows(ap2_lower=0)
+        return panel.complaints()
+
+
+def fly_the_mcp(sim):
+    with flying("737-mcp", "--flightgear", sim.address) as panel:
+        panel.shows(cmd_a_lower=0, spd_upper=0)
+        panel.set("fd", True)
+        panel.set("at_arm", True)
+        panel.press("cmd_a_button")
+        panel.shows(cmd_a_lower=1, spd_upper=1, hdg_sel_lower=1)
+        panel.press("alt_hld_button")
+        panel.shows(alt_hld_lower=1, vertical_window="")
+        sim.wait_for(INPUT + "spd-kts", select(panel, "speed", 12, 1))
+        panel.press("spd_button")
+        panel.shows(spd_lower=1)
+        turns_to(sim, select_heading(panel, -15))
+
+        sim.wait_for(INPUT + "alt", select(panel, "altitude", 20, 100))
+        panel.press("vs_button")
+        panel.shows(vs_lower=1, alt_hld_lower=0)
+        climb = select(panel, "vertical", 8, 100)
+        sim.wait_for(CLIMB, lambda it: abs(it * 60 - climb) < 200, timeout=120)
+        panel.press("lvl_chg_button")
+        panel.shows(lvl_chg_lower=1, vs_lower=0, vertical_window="")
+
+        for index, window in enumerate(("course", "course2")):
+            course = (panel.number(f"{window}_window") + 3) % 360
+            panel.turn(f"{window}_knob", 3)
+            panel.shows(**{f"{window}_window": f"{course:03.0f}"})
+            sim.wait_for(f"/instrumentation/nav[{index}]/radials/selected-deg", course)
+        panel.press("vor_loc_button")
+        panel.shows(vor_loc_lower=1)
+        panel.press("changeover_button")
+        panel.shows(speed_window=re.compile(r"0\.\d\d").fullmatch)
+        panel.press("disengage_button")
+        panel.shows(cmd_a_lower=0)
+        return panel.complaints()
+
+
+def a320_protectors():
+    """The A320 reads these before it has made them, which stops it in developer mode."""
+    files = (it for it in Path(FOLDER, "A320-family").rglob("*") if it.suffix in (".xml", ".nas"))
+    pattern = re.compile(rb"controls/OH/protectors/[\w-]+")
+    names = {name.decode() for path in files for name in pattern.findall(path.read_bytes())}
+    return [f"--prop:bool:/{name}=false" for name in names]
+
+
+def test_the_a320_flies_by_the_generic_panel_and_by_its_fcu():
+    with airliner("A320-200-CFM", "acconfig.taxi();", *a320_protectors()) as sim:
+        sim.wait_for("/systems/acconfig/autoconfig-running", 0, timeout=120)
+        assert generic_on_the_ground(sim, "/systems/fadec/reverse-2/engage", (0.4, "2")) == []
+        assert generic_in_the_air(sim) == []
+        assert fly_the_fcu(sim) == []
+
+
+def test_the_737_flies_by_the_generic_panel_and_by_its_mcp():
+    with airliner("737-800YV", "boeing737.autostart();") as sim:
+        assert generic_on_the_ground(sim, "/systems/engines/reverse-2/engage", (0.5, "10")) == []
+        assert generic_in_the_air(sim) == []
+        assert fly_the_mcp(sim) == []
+
+
+def test_the_777_flies_by_the_generic_panel():
+    with airliner("777-200ER", "controls.autostart();") as sim:
+        reverser = "/controls/engines/engine[1]/reverser-act"
+        assert generic_on_the_ground(sim, reverser, (0.5, "15")) == []
+        assert sim.get("/instrumentation/rmu/unit/selected-mhz") == sim.get(TUNED["com"])
+        digits = (sim.get(f"{TUNED['transponder']}-digit{place}") for place in range(4))
+        assert int("".join(f"{digit:.0f}" for digit in digits)) == sim.get(TUNED["transponder"])
+        assert generic_in_the_air(sim) == []
