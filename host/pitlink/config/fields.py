@@ -153,8 +153,8 @@ def _labels(written: object) -> tuple[tuple[Value, str], ...]:
         isinstance(pair, list) and len(pair) == 2 and isinstance(pair[1], str) for pair in pairs
     ):
         raise ValueError(
-            f'`labels` takes up to {MAX_LABELS} words in quotes, as in ["OFF", "On"] for the values '
-            '0 and 1, or with their values, as in { 0 = "OFF", 4 = "On" }'
+            f'`labels` takes up to {MAX_LABELS} words in quotes, as in ["OFF", "On"] for 0 '
+            'and 1, or with their values, as in { 0 = "OFF", 4 = "On" }'
         )
     return tuple((_constant(value), word) for value, word in pairs)
 

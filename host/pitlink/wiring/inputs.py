@@ -249,8 +249,8 @@ class WiredLever(WiredInput):
                 value = _lever_value(operation, self._travel(event, self.position))
                 yield Setpoint(action, value, _lever_tolerance(operation))
             elif isinstance(operation, ops.Assign):
-                if (result := self._result(operation, self.position)) is not None:
-                    yield Setpoint(action, result, order=operation.order)
+                result = self._result(operation, self.position)
+                yield Setpoint(action, result, order=operation.order)
 
     def move(self, position: Position, at: float, now: float) -> None:
         before, self.position = self.position, position

@@ -222,8 +222,12 @@ def wired_controls(path):
     return {name for name, keys in controls if "xplane" in keys}
 
 
+def is_wired(path):
+    return wired_controls(path) or "\nxplane" in path.read_text("utf-8")
+
+
 def test_every_board_with_x_plane_wiring_is_flown():
-    wired = {it.stem for it in BOARDS.glob("*.toml") if wired_controls(it)}
+    wired = {it.stem for it in BOARDS.glob("*.toml") if is_wired(it)}
     # tests/e2e/library flies the boards that are made for airliners.
     assert wired == FLIGHTS.keys() | {"generic", "a320-fcu", "737-mcp"}
 
