@@ -17,7 +17,8 @@ pytestmark = pytest.mark.flightgear
 EXAMPLES = {
     name: whole_file(text)
     for name, text in (SHIPPED | SNIPPETS).items()
-    if re.search(r"\bflightgear ?[=.\]]", text)
+    # tests/e2e/library flies the 737's panel in a 737.
+    if re.search(r"\bflightgear ?[=.\]]", text) and name != "737-mcp.toml"
 }
 # Where the effect shows, for each target that is not a property.
 EFFECTS = {
