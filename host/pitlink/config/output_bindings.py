@@ -6,16 +6,11 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-<<<<<<< HEAD
-from pitlink.config.fields import Formatter, Formula, Points, Template, Units
+from pitlink.config.fields import Formatter, Formula, Labels, Points, Template, Units
 from pitlink.contract.actions import Value
 from pitlink.contract.sim import Dialect, ShownAs
 from pitlink.contract.values import truth
 from pitlink.expressions.formulas import Expression, Lookup, reference
-=======
-from pitlink.config.fields import Formatter, Formula, Labels, Points, Template, Units
-from pitlink.expressions.formulas import Expression
->>>>>>> 58df9f8 (Add zones on levers, labels on displays and a matrix of 128)
 from pitlink.parts.base import Output, OutputKind, Table
 from pitlink.parts.colors import Color
 
@@ -59,13 +54,9 @@ _KEYS_READ = {
 def output_binding_faults(choice: OutputBinding, control: Output) -> Iterator[tuple[str, str]]:
     read = _KEYS_READ[control.shows] | ({"color"} & set(type(control).model_fields))
     if choice.text and control.shows is OutputKind.TEXT:
-<<<<<<< HEAD
-        read -= {"value", "units", "table", "format"}
+        read -= {"value", "units", "table", "labels", "format"}
     if choice.control is not None:
         read = read - {"value", "text"} | {"control"}
-=======
-        read -= {"value", "units", "table", "labels", "format"}
->>>>>>> 58df9f8 (Add zones on levers, labels on displays and a matrix of 128)
     for key in choice.model_fields_set - read:
         yield key, f"`{key}` does nothing in this binding of a {control.kind}. Remove it"
     is_dimmed = choice.brightness and control.shows is OutputKind.LEVEL
