@@ -102,7 +102,7 @@ def test_an_expander_that_answers_late_does_not_raise_the_gear(cockpit):
     bridge.wait_for("answers again")
     time.sleep(1)
     assert (il2.switches[game.GEAR], il2.engines[0].magnetos, il2.ran) == (1, 3, [])
-    bridge.wait_for("il2-fighter.gear is 0 and the sim has 1")
+    bridge.wait_for("il2-fighter.gear is at UP and the sim at DOWN")
 
 
 def test_a_board_that_returns_cold_in_flight_is_only_listed(cockpit):
@@ -117,7 +117,9 @@ def test_a_board_that_returns_cold_in_flight_is_only_listed(cockpit):
     bridge.wait_for("is live", 2)
     time.sleep(1)
     assert (sim.get(BATTERY), sim.get(MAGNETOS)) == (True, 3)
-    assert "trainer.magnetos is 0" in cockpit.line_with("trainer.battery is 0 and the sim has 1")
+    assert "trainer.magnetos is at OFF" in cockpit.line_with(
+        "trainer.battery is 0 and the sim has 1"
+    )
     assert bridge.said("because the aircraft is in the air")
 
 

@@ -111,7 +111,7 @@ def test_cold_panel_leaves_a_running_engine_alone(flightgear):
         VirtualBoard(TRAINER) as board,
         Daemon(TRAINER, "--port", board.port, "--flightgear", flightgear.address) as bridge,
     ):
-        bridge.wait_for("trainer.magnetos is 0 and the sim has 3")
+        bridge.wait_for("trainer.magnetos is at OFF and the sim at BOTH")
         started = flightgear.get("/sim/time/elapsed-sec")
         flightgear.wait_for("/sim/time/elapsed-sec", lambda now: now > started + 1)
         assert [flightgear.get(path) for path in (RUNNING, MAGNETOS, BATTERY)] == [True, 3, True]

@@ -4,12 +4,14 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from pitlink.cli.demo import dialect_for
 from pitlink.cli.page import has_desktop
 from pitlink.config.board_set import load_boards
 from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.parts.base import Output, OutputKind
-from pitlink.sims import connect, dialects
+from pitlink.sims import connect, demo_flight, dialects
 from pitlink.sims.xplane.search import search
+from pitlink.web.legends import legends_of
 from pitlink.web.widgets import widget_layout, widget_state
 from tests.support import BOARDS
 
@@ -81,3 +83,24 @@ async def test_xplane_is_searched_through_its_web_api():
         assert await search("127.0.0.1", server.port, "up flap", 10) == found[1:]
         assert await search("127.0.0.1", server.port, "flap", 10, "output") == found[:1]
     assert [it.toml for it in found] == ['"sim/a/flap_ratio"', '{ command = "sim/a/flaps_up" }']
+
+
+def test_the_demo_works_or_explains_every_shipped_control(boards):
+    for board in boards.values():
+        dialect = dialect_for([board])
+        assert demo_flight(dialect.name), board.name
+        legends = legends_of([board], (dialect.name, None, None))
+        assert len(legends["unwired"]) < len(board.controls) * 0.6, board.name
+        assert bool(legends["unwired"]) == (board.name in legends["notes"]), board.name
+
+
+def test_units_come_from_the_bindings_of_any_sim(boards):
+    units = legends_of(list(boards.values()), ("devicelink", None, None))["units"]
+    gauges = {it: units[f"c172p-six-pack.{it}"] for it in ("airspeed", "climb", "ball", "yoke")}
+    assert gauges == {"airspeed": "kt", "climb": "ft/min", "ball": "deg", "yoke": ""}
+    assert (units["trainer.readout"], units["il2-fighter.rpm"]) == ("m", "rpm")
+
+
+def test_a_lamp_is_drawn_in_the_colour_of_its_lens(boards):
+    board = boards["generic"]
+    assert widget_state(board, board.controls["gear_nose"], OutputState(1))["color"] == "#00ff00"

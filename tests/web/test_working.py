@@ -48,6 +48,16 @@ flightgear = { adjust = "/course-deg" }
 pin = 34
 flightgear = "/throttle"
 
+[lever.power]
+pin = 35
+zones = { reverse = [0, 0.2], forward = [0.2, 1] }
+flightgear = { on = "forward", set = "/power" }
+
+[keypad.left_pad]
+keys = [["A", "B"], ["C", "D"]]
+pins = { rows = [2, 5], columns = [12, 15] }
+flightgear = { set = "/typed", value = "$key" }
+
 [button.upset]
 pin = 26
 flightgear = [{ set = "/key", value = 4 }, { set = "/throttle", value = 0.6 }]
@@ -298,6 +308,17 @@ def test_units_are_shown_and_no_needle_covers_the_number(page):
     expect(dial.locator(".unit")).to_have_text("%")
     face, number = (dial.locator(it).bounding_box() for it in ("svg", ".reading"))
     assert number["y"] >= face["y"] + face["height"]
+
+
+def test_a_lever_names_its_zones_and_a_keypad_keeps_its_rows(page):
+    power = control(page, "power")
+    expect(power.locator(".chosen")).to_have_text("reverse")
+    power.press("PageUp")
+    stands_at(power, "50%, forward")
+    a, b, c = (middle(control(page, f"left_pad_{key}")) for key in "ABC")
+    assert a[0] == c[0] < b[0] and a[1] == b[1] < c[1]
+    control(page, "left_pad_C").get_by_text("C").click()
+    expect(page.locator("#trail")).to_contain_text("set /typed to C")
 
 
 def test_the_tab_key_reaches_every_input_and_its_name(page):

@@ -35,7 +35,7 @@ def _wired(board: "Board", dialect: "Dialect") -> int:
     return len(bindings.inputs) + len(bindings.outputs)
 
 
-def _dialect_for(boards: "Sequence[Board]") -> "Dialect":
+def dialect_for(boards: "Sequence[Board]") -> "Dialect":
     """The sim for which most of these panels are wired. One that has a flight comes first."""
     from pitlink.sims import demo_flight, dialects
     from pitlink.sims.bench import Bench
@@ -61,13 +61,19 @@ def _limits(boards: "Sequence[Board]", dialect: "Dialect") -> Iterator[str]:
                 f"Nothing on `{board.name}` is wired for {dialect.title}, as which the bench sim "
                 "flies. If it is for another sim, give its file alone to `pitlink demo`"
             )
-        inputs = board.wiring(dialect.name).inputs
-        if names := [
-            n for n, it in inputs.items() if any(needs_aircraft(a.targets[0]) for a in it)
-        ]:
+        bindings = board.wiring(dialect.name)
+        names = [
+            *(
+                n
+                for n, it in bindings.inputs.items()
+                if any(needs_aircraft(a.targets[0]) for a in it)
+            ),
+            *(n for n, it in bindings.outputs.items() if any(choice.control for choice in it)),
+        ]
+        if names:
             yield (
-                f"On `{board.name}`, these work the aircraft's own cockpit, which the bench sim "
-                f"lacks. It takes their moves, and nothing else follows: {', '.join(names)}"
+                f"On `{board.name}`, these are wired to the aircraft's own cockpit, which the "
+                f"bench sim lacks, so they move or show nothing else: {', '.join(names)}"
             )
 
 
@@ -98,7 +104,7 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="pitlink-demo-") as scratch:
         paths = _with_shipped_copied(files or [], Path(scratch))
         boards = load_or_exit(paths)
-        bench = Bench(_dialect_for(boards))
+        bench = Bench(dialect_for(boards))
         hub = Hub(boards)
         hub.opens_known_boards = False
         with virtual_boards(hub, boards, by_default=True) as virtual:

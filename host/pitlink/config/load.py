@@ -164,6 +164,11 @@ class BoardReader:
             state=self.state,
             lighting=self.lighting,
             files=files,
+            made_by={
+                name: str(entry.root[1])
+                for name, control in self.hardware.controls.items()
+                if (entry := self.report.source.expansion.entries.get((control.kind, name)))
+            },
             cautions=tuple(dict.fromkeys(self.report.faults)),
         )
         for text in size_faults(board.layout):

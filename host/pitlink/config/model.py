@@ -68,6 +68,8 @@ class Board:
     lighting: Lighting = field(default_factory=Lighting)
     files: tuple[Path, ...] = ()
     """With those that it includes, and those of its modules."""
+    made_by: Mapping[str, str] = field(default_factory=dict)
+    """The name of the module or keypad, for each control that one has made."""
     cautions: tuple[Fault, ...] = ()
     """What the user should know, but does not stop the board from running."""
 

@@ -15,6 +15,7 @@ from pitlink.parts.circuit import (
     Symbol,
     Terminal,
 )
+from pitlink.parts.colors import Color
 from pitlink.parts.expander import Expander
 from pitlink.parts.layout import Layout, Painter
 from pitlink.parts.pins import Pin, PinUse, Role
@@ -32,6 +33,7 @@ class Led(Output):
     invert: bool = Field(False, description="Lit while the pin is low.")
     dimmed: bool = Field(False, description="Driven by PWM. Any `brightness` turns this on.")
     brightness: float = Field(1, ge=0, le=1, description="Its level when fully lit.")
+    lens: Color | None = Field(None, description="Its colour, in which the page draws it.")
 
     @model_validator(mode="before")
     @classmethod

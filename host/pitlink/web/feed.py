@@ -16,7 +16,7 @@ from pitlink.web.diagram import diagram
 from pitlink.web.legends import Legends
 from pitlink.web.pins import describe_pins
 from pitlink.web.trail import Trail
-from pitlink.web.widgets import Json, widget_layout, widget_state
+from pitlink.web.widgets import Json, widget_layout, widget_state, zones_at
 
 _FRAME = 1 / 30
 _STATUS_EVERY = 0.25
@@ -109,6 +109,7 @@ class Feed:
                 "id": f"{board.name}.{control.name}",
                 "name": control.name,
                 "kind": control.kind,
+                "module": board.made_by.get(control.name),
                 "pins": describe_pins(board, control),
                 "workable": virtual,
             }
@@ -130,7 +131,8 @@ class Feed:
             )
         if isinstance(control, Input):
             position = self._context.status.values.get(f"panel.{board}.{name}")
-            return {"position": position, "detents": self._turned[f"{board}.{name}"]}
+            detents = self._turned[f"{board}.{name}"]
+            return {"position": position, "detents": detents, "zones": zones_at(control, position)}
         return {}
 
     def _status(self) -> Json:

@@ -2,7 +2,7 @@
 what is not wired, and how a control differs from the sim."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pitlink.config.fields import is_own
 from pitlink.config.model import BindingSet, Board
@@ -15,7 +15,7 @@ from pitlink.expressions.units import unit_in_name
 from pitlink.parts.base import Input, Motion, Output, OutputKind
 from pitlink.sims import dialects
 from pitlink.web.context import PageContext
-from pitlink.web.widgets import Json, position_names
+from pitlink.web.widgets import Json, position_names, zones_at
 from pitlink.wiring.sync import Mismatch
 
 _LONGEST_VALUE = 80
@@ -26,16 +26,19 @@ _Sim = tuple[str, str | None, str | None]
 
 def position_words(control: Input, position: Position) -> str:
     if control.motion is Motion.SLIDING:
-        return f"{position:.0%}"
+        zones = ", ".join(zones_at(control, position))
+        return f"{position:.0%} ({zones})" if zones else f"{position:.0%}"
     return position_names(control)[int(position)]
 
 
 def _unit(choice: OutputBinding, dialect: Dialect | None) -> str:
-    """A table or a formula leaves the unit unknown."""
+    """A table, a formula or a cockpit's own needle leaves the unit unknown."""
     if choice.table or not choice.value:
         return ""
     if choice.units:
         return choice.units.unit
+    if choice.control:
+        return ""
     name = min(choice.value.references, default="")
     if choice.value != reference(name):
         return ""
@@ -70,18 +73,25 @@ def _every_set(board: Board) -> list[tuple[str, BindingSet]]:
     return [(sim, bindings) for (_, sim), bindings in board.bindings.items()]
 
 
-def _describe(boards: Sequence[Board], sim: _Sim | None) -> Json:
+def _bound(sets: Iterable[tuple[str, BindingSet]]) -> set[str]:
+    return {name for _, it in sets for name, binding in (it.inputs | it.outputs).items() if binding}
+
+
+def legends_of(boards: Sequence[Board], sim: _Sim | None) -> Json:
     sets = {it.name: [(sim[0], it.wiring(*sim))] if sim else _every_set(it) for it in boards}
     read = {name for it in boards for _, each in sets[it.name] for name in _readings(it, each)}
     units, unwired, notes = {}, [], {}
     for board in boards:
         own, every = sets[board.name], _every_set(board)
-        bound = {name for _, it in own for name, acts in (it.inputs | it.outputs).items() if acts}
+        bound = _bound(own)
         ids = {name: f"{board.name}.{name}" for name in board.controls}
         idle = [it for name, it in ids.items() if name not in bound and f"panel.{it}" not in read]
         unwired += idle
         if sim and idle and len(idle) == len(ids):
             notes[board.name] = _why_idle(board, sim[0])
+        elif sim and _bound(it for it in every if it[0] == sim[0]) - bound:
+            flown = f"the {sim[1]}" if sim[1] else "this sim, which names no aircraft"
+            notes[board.name] = f"Some controls are only for certain aircraft, and not for {flown}."
         for name, control in board.controls.items():
             if isinstance(control, Output):
                 is_dial = control.shows is OutputKind.NUMBER
@@ -119,7 +129,7 @@ class Legends:
         live, boards = self._status.live, self._status.board_files
         sim = (live.sim.dialect.name, live.state.aircraft, live.state.version) if live else None
         if boards is not self._boards or sim != self._sim:
-            self._boards, self._sim, self._wiring = boards, sim, _describe(boards, sim)
+            self._boards, self._sim, self._wiring = boards, sim, legends_of(boards, sim)
         return self._wiring
 
     def mismatches(self) -> Json:

@@ -4,12 +4,14 @@ import math
 from typing import Any
 
 from pitlink.config.model import Board
+from pitlink.contract.actions import Value
 from pitlink.contract.board import OutputState
 from pitlink.expressions.templates import plain
 from pitlink.parts.base import Control, Input, Motion, Output, OutputKind
 from pitlink.parts.digits import DigitChip, Digits, lit_text
 from pitlink.parts.gauge import Gauge, Scaled
-from pitlink.parts.led import lamp_level
+from pitlink.parts.led import Led, lamp_level
+from pitlink.parts.lever import Lever
 from pitlink.parts.matrix import Matrix
 from pitlink.parts.segments import fourteen_segments, seven_segments
 from pitlink.parts.switch import Button, OneContact
@@ -35,6 +37,11 @@ def position_names(control: Input) -> list[str]:
 def widget_layout(board: Board, control: Control) -> Json:
     """The widget, and what it needs to be built."""
     match control:
+        case Lever():
+            zones = {
+                name: span for name, span in (control.zones or {}).items() if span[0] < span[1]
+            }
+            return {"widget": "lever", "zones": zones}
         case Input():
             is_toggle = control.position_count == 2 or getattr(control, "centre_off", False)
             latching = "toggle" if is_toggle else "selector"
@@ -57,6 +64,12 @@ def widget_layout(board: Board, control: Control) -> Json:
         case Output(shows=OutputKind.LEVEL):
             return {"widget": "lamp"}
     return {"widget": "plain"}
+
+
+def zones_at(control: Input, position: Value | None) -> list[str]:
+    if isinstance(control, Lever) and isinstance(position, int | float):
+        return sorted(control.zones_at(position))
+    return []
 
 
 def widget_state(board: Board, control: Output, state: OutputState) -> Json:
@@ -85,7 +98,10 @@ def widget_state(board: Board, control: Output, state: OutputState) -> Json:
             share = ((control.reading(state) or low) - low) / (high - low)
             return {"says": says, "level": min(1, max(0, share))}
         case Output(shows=OutputKind.LEVEL):
-            color, level = state.color or getattr(control, "color", None), lamp_level(state)
+            own_color = (
+                control.lens if isinstance(control, Led) else getattr(control, "color", None)
+            )
+            color, level = state.color or own_color, lamp_level(state)
             return {"says": "lit" if level else "dark", "level": level, "color": color}
     return {"says": says}
 

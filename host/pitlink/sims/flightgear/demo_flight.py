@@ -5,13 +5,16 @@ import math
 import time
 
 from pitlink.contract.actions import Value
+from pitlink.contract.values import bounded
 from pitlink.sims.bench import Bench
 
 _TICK = 0.1
 _STALL_KNOTS = 52
 _FEET_AN_INCH = 1000
-_THROTTLE = "/controls/engines/current-engine/throttle"
+_THROTTLES = [f"/controls/engines/{it}/throttle" for it in ("current-engine", "engine")]
 _SETTING = "/instrumentation/altimeter/setting-inhg"
+_GEAR_SECONDS = 4
+_LEGS = [f"/gear/{leg}/position-norm" for leg in ("gear", "gear[1]", "gear[2]")]
 _TANKS = ("tank", "tank[1]")
 
 _AT_START: dict[str, Value] = {
@@ -19,6 +22,9 @@ _AT_START: dict[str, Value] = {
     **{f"/consumables/fuel/{it}/level-gal_us": 20 for it in _TANKS},
     "/instrumentation/adf/frequencies/selected-khz": 379,
     "/instrumentation/adf/frequencies/standby-khz": 341,
+    "/autopilot/settings/target-speed-kt": 100,
+    "/autopilot/settings/target-altitude-ft": 3500,
+    "/autopilot/settings/heading-bug-deg": 40,
     _SETTING: 29.92,
 }
 
@@ -31,7 +37,7 @@ async def fly(bench: Bench) -> None:
     while True:
         seconds = time.monotonic() - began
         bank, rise = 22 * math.sin(seconds / 5 + 0.5), math.cos(seconds / 7)
-        knots += (62 + 65 * read(_THROTTLE) - 14 * rise - knots) * _TICK / 6
+        knots += (62 + 65 * max(map(read, _THROTTLES)) - 14 * rise - knots) * _TICK / 6
         heading += bank / 6 * _TICK
         feet = 3450 + 70 * math.sin(seconds / 7) + (read(_SETTING) - 29.92) * _FEET_AN_INCH
         offset = read("/instrumentation/heading-indicator/offset-deg")
@@ -53,7 +59,9 @@ async def fly(bench: Bench) -> None:
                 "/sim/time/utc/day-seconds": int(time.time() % 86400),
             }
         )
-        bench.put(_engine(bench))
+        travel = (1 if read("/controls/gear/gear-down") else -1) * _TICK / _GEAR_SECONDS
+        legs = bounded(read(_LEGS[0]) + travel, 0, 1, wrap=False)
+        bench.put(dict.fromkeys(_LEGS, legs) | _engine(bench))
         await asyncio.sleep(_TICK)
 
 

@@ -8,7 +8,8 @@ import { onPointer, onPress, onSteps } from "./gestures.js";
 const PIXELS_A_DETENT = 9;
 const DEGREES_A_DETENT = 15;
 const LEVER = { everyMs: 50, steps: 20, travel: 80, handle: 12 };
-const SELECTOR = { radius: 37, handle: 26, dead: 8, letter: 7, mostNames: 16 };
+const SELECTOR = { radius: 37, handle: 26, dead: 8, mostNames: 16 };
+const LETTER = 7;
 const REPORTED_WITHIN_MS = 700;
 const SPRUNG_MARK = "\u21a9\ufe0e";
 
@@ -127,7 +128,7 @@ function selector(control) {
     // A name grows away from the handle, so that a long one covers neither it nor a neighbour.
     const shift = Math.abs(x) < 4 ? 0.5 : Number(x < 0);
     setStyles(mark, { left: `${x}px`, top: `${y - 6 * (shift === 0.5)}px`, translate: `${-100 * shift}% -50%` });
-    const width = (mark.textContent.length + 1) * SELECTOR.letter;
+    const width = (mark.textContent.length + 1) * LETTER;
     reach.side = Math.max(reach.side, Math.abs(x) + (shift === 0.5 ? width / 2 : width));
     reach.below = Math.max(reach.below, Number(y) + 8);
   });
@@ -198,11 +199,16 @@ function knob() {
   };
 }
 
-function lever() {
+function lever({ zones = {} }) {
+  const marks = Object.entries(zones).map(([name, [from, to]]) => {
+    const mark = setStyles(html("span", { class: "position zone" }, name), { "--from": from, "--to": to });
+    return { name, mark };
+  });
   const [ghost, reading] = [html("i", { hidden: "" }), html("span", { class: "reading" })];
-  const track = html("div", {}, ghost, html("b"));
+  const track = html("div", {}, ...marks.map(({ mark }) => mark), ghost, html("b"));
   const element = slider("lever", 100, track, reading);
   element.ariaOrientation = "vertical";
+  setStyles(element, { "padding-right": `${LETTER * Math.max(0, ...marks.map(({ name }) => name.length + 1))}px` });
   const at = new Position();
   return {
     element,
@@ -211,10 +217,12 @@ function lever() {
       ghost.hidden = position === null;
       setStyles(ghost, { "--level": position });
     },
-    show({ position }) {
+    show({ position, zones: within }) {
       at.reported = position ?? 0;
       element.ariaValueNow = Math.round(at.reported * 100);
-      element.ariaValueText = reading.textContent = position === null ? "–" : `${element.ariaValueNow}%`;
+      reading.textContent = position === null ? "–" : `${element.ariaValueNow}%`;
+      element.ariaValueText = [reading.textContent, ...within].join(", ");
+      for (const { name, mark } of marks) mark.classList.toggle("chosen", within.includes(name));
       setStyles(track, { "--level": at.reported });
     },
     enable(send) {

@@ -5,7 +5,7 @@ import { INPUTS } from "./inputs.js";
 import { OUTPUTS } from "./outputs.js";
 import { showView, toast } from "./shell.js";
 
-const LONGEST_CAP = 4;
+const LONGEST_CAP = 5;
 
 const spoken = (name) => name.replaceAll(/[_-]/g, " ");
 const words = ({ name }) => name.split(/[_ -]/);
@@ -17,9 +17,10 @@ function sharedWords(controls) {
   return differs < 0 ? first.length : differs;
 }
 
-/** Neighbours that share a screen, or the first word of their names, share a frame. */
+/** Neighbours that share a screen, a module or the first word of their names, share a frame. */
 function families(controls) {
-  const family = (control) => (control.screen ? `.${control.screen.name}` : words(control)[0]);
+  const family = ({ screen, module, key, name }) =>
+    screen ? `.${screen.name}` : module ? `${module}.${key?.[0]}` : words({ name })[0];
   const found = [];
   const screens = new Map();
   for (const control of controls) {
@@ -93,7 +94,9 @@ export class Panels {
 
   #part(control, legend = control.name, isKey = false) {
     const isInput = control.widget in INPUTS;
-    const cap = isKey || legend.length <= LONGEST_CAP ? spoken(legend) : "";
+    // A module's only button is best known by the module's name.
+    const short = spoken(control.name === `${control.module}_button` ? control.module : legend);
+    const cap = isKey || short.split(" ").every((word) => word.length <= LONGEST_CAP) ? short : "";
     const part = (INPUTS[control.widget] ?? OUTPUTS[control.widget])({ ...control, cap });
     const { element } = part;
     element.dataset.control = control.id;
