@@ -14,8 +14,9 @@ from tools.rv32 import figures
 from tools.rv32.board import Rv32Board
 
 _CHIPS = {FAST_CHIP: "240 MHz", SLOW_CHIP: "a C3, at 160 MHz"}
-_DETENT_RATES = (50, 100, 150, 200, 250, 300, 400, 500, 600, 750, 1000, 1500)
-_SPEEDS = (1000, 1500, 2000, 2500, 3000, 4000, 5000, 6000, 7000, 8000, 10_000)
+_DETENT_RATES = (100, 150, 200, 250, 300, 400, 500, 600, 750, 1000, 1500)
+_PAUSES_MS = (0.1, 3.3, 7.1)
+_SPEEDS = (1000, 2000, 3000, 4000, 6000, 8000, 12_000)
 _BOOTLOADER_S = 0.4
 """Assumed, for the ROM, the bootloader and MicroPython's own start, beyond the simulated 50 ms."""
 
@@ -33,9 +34,20 @@ def measure_counts() -> None:
 
 
 def _most_detents(scene_at: Callable[[int], Scene], rates: tuple[int, ...]) -> int:
-    """The quick virtual board finds the first rate that fails, and QEMU must bear out one below."""
+    """The quick virtual board finds the first rate that fails. One below it may pass by luck, so it
+    must hold in QEMU too, with the knob starting at several moments."""
+
+    def holds(rate: int) -> bool:
+        scene = scene_at(rate)
+        with scene.staged(runner=Rv32Board) as rig:
+            for pause_ms in _PAUSES_MS:
+                rig.run(pause_ms)
+                if not scene.play(rig):
+                    return False
+        return True
+
     kept = list(takewhile(lambda rate: scene_at(rate).measure(counted=True), rates))
-    return next((rate for rate in kept[::-1] if scene_at(rate).measure(runner=Rv32Board)), 0)
+    return next(filter(holds, reversed(kept)), 0)
 
 
 def measure_knobs() -> None:

@@ -68,7 +68,7 @@ def turned_knob(chip: str, rate: int, *, lcd: bool = False, counted: bool = Fals
     an LCD's row change every 20 ms. The knob bounces, and its phases are uneven."""
 
     def play(rig: Rig) -> bool:
-        expected = []
+        expected = rig.detents("knob")
         for detents in (rate // 8, -rate // 16, 1, -1, 3, -rate // 8):
             rig.board.turn("knob", detents, rate, wait=False)
             expected += [1 if detents > 0 else -1] * abs(detents)
