@@ -356,8 +356,10 @@ def test_printing_from_any_view_gives_the_diagram_and_no_blank_page(page):
 
 
 def test_the_demo_takes_a_cockpit_control_in_one_action(open_page):
-    with Daemon(BOARDS / "c172p-switches.toml", verb="demo") as demo:
+    with Daemon(BOARDS / "c172p-switches.toml", BOARDS / "c172p-radios.toml", verb="demo") as demo:
         page = open_page(demo)
+        legends = page.locator('[data-label$=".com_swap"], [data-label$=".transponder"]')
+        expect(legends).to_have_text(["swap", "transponder"])
         control(page, "primer").click()
         expect(newest_row(page).nth(2)).to_have_text("set c172p/PrimerLever to true")
         expect(newest_row(page).last).to_have_text("true")

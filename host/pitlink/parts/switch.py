@@ -64,8 +64,10 @@ class OneContact(Contacts):
         )
 
     def connect(self, circuit: Circuit) -> None:
-        symbol = Symbol.BUTTON if self.motion is Motion.MOMENTARY else Symbol.SWITCH
-        notes = ["open while on"] if self.invert else []
+        is_button = self.motion is Motion.MOMENTARY
+        symbol = Symbol.BUTTON if is_button else Symbol.SWITCH
+        on = "when pressed" if is_button else f"at {(self.position_labels or ('ON',))[-1]}"
+        notes = [f"open {on}"] if self.invert else [f"closed {on}"] * bool(self.position_labels)
         contact = Component(self.name, self.kind, [], symbol, notes)
         circuit.add_contacts(contact, {"": self.pin}, "", pulled_up=self.external_pullup)
 

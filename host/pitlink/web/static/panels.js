@@ -77,10 +77,11 @@ export class Panels {
     if (screen) return this.#screen(screen, controls.map((control) => this.#part(control)));
     if (controls.length === 1) return this.#part(controls[0]).box;
     // The frame bears the words that they share, as a radio's bezel does.
-    const title = words(controls[0]).slice(0, sharedWords(controls)).join(" ");
+    const shared = sharedWords(controls);
+    const title = words(controls[0]).slice(0, shared).join(" ") || spoken(controls[0].module ?? "");
     const isKeypad = controls.every(({ key }) => key && key[0] === controls[0].key[0]);
     const boxes = controls.map((control) => {
-      const { box } = this.#part(control, control.name.slice(title.length + 1) || title, isKeypad);
+      const { box } = this.#part(control, words(control).slice(shared).join(" ") || title, isKeypad);
       return isKeypad ? setStyles(box, { "grid-area": `${control.key[1] + 1} / ${control.key[2] + 1}` }) : box;
     });
     return html("div", { class: isKeypad ? "family keypad" : "family" }, html("h3", {}, title), ...boxes);

@@ -51,7 +51,7 @@ function wire(from, to, y, through, middle) {
   return [
     path(`M${from} ${y}H${middle - HALF}M${middle + HALF} ${y}H${to}`),
     symbol(through.symbol, middle, y),
-    words(middle + HALF - 8, y - 7, through.value, "small"),
+    words(middle + HALF - 3, y - 7, through.value, "small"),
   ];
 }
 
