@@ -6,6 +6,7 @@ from pitlink.config.editing.toml_values import fingerprint, inline_toml
 from pitlink.config.load import load_board
 from pitlink.config.source import Source
 from pitlink.home import shipped_boards
+from pitlink.parts.led import Led
 from pitlink.parts.switch import Switch
 from pitlink.sims import dialects
 from pitlink.web.binding_fields import BindingForm
@@ -36,6 +37,7 @@ def test_every_shipped_binding_comes_back_from_the_fields_unchanged():
         ({"values": "0, 0.5"}, "values = [0, 0.5]"),
         ({"values": "OFF, ON"}, 'values = ["OFF", "ON"]'),
         ({"value": '"1"'}, 'value = "1"'),
+        ({"value": '""'}, 'value = ""'),
         ({"value": "1.0"}, "value = 1.0"),
         ({"value": "max({/b}, 1)"}, 'value = "max({/b}, 1)"'),
         ({"on": "off", "min": " "}, 'on = "off"'),
@@ -50,3 +52,11 @@ def test_a_field_changes_only_its_own_line_of_a_list():
     entries = form.entries(listed)
     entries[2]["set"] = "/fan"
     assert form.toml(entries, listed) == listed.replace("/b", "/fan")
+
+
+def test_a_lamp_is_offered_only_the_keys_that_it_reads_in_that_sim():
+    lamp = Led.model_construct(name="lamp")
+    forms = {sim: BindingForm(lamp, it).describe() for sim, it in dialects().items()}
+    assert list(forms["flightgear"]["verbs"]) == ["value", "control"]
+    assert list(forms["xplane"]["verbs"]) == ["value"]
+    assert "blink" in forms["xplane"]["fields"] and "format" not in forms["xplane"]["fields"]

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support import stopping
 from tests.support.daemon import Daemon, address_of, link_of
+from tests.web.editor import Editor, named
 from tools.standins.flightgear.aircraft import FILES
 from tools.standins.flightgear.server import StandIn
 
@@ -100,36 +101,6 @@ def write(path, daemon, text):
     applied = daemon.said("Applied")
     path.write_text(text)
     daemon.wait_for("Applied", applied + 1)
-
-
-def named(within, role, name):
-    return within.get_by_role(role, name=name, exact=True)
-
-
-class Editor:
-    def __init__(self, page, control):
-        named(page, "button", f"Wire {control.replace('_', ' ')}").click()
-        self.dialog = named(page, "dialog", f"Wire p.{control}")
-        self.toml = self.field("Binding")
-        self.outcome = named(self.dialog, "status", "Outcome")
-        self.findings = named(self.dialog, "group", "Findings")
-        self.preview = named(self.dialog, "group", "Preview").locator("output")
-        expect(self.toml).to_be_visible()
-
-    def field(self, name):
-        return self.dialog.get_by_label(name, exact=True)
-
-    def press(self, name):
-        named(self.dialog, "button", name).click()
-
-    def choose(self, words, name):
-        self.field("Search the sim").fill(words)
-        self.press("Search")
-        self.field("Matches").get_by_role("button", name=name).first.click()
-
-    def save(self, says="It acts now"):
-        self.press("Save to the file")
-        expect(self.outcome).to_contain_text(says)
 
 
 def test_a_control_is_wired_undone_and_redone_by_keyboard_alone(page, path, sim):

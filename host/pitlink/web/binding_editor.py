@@ -26,6 +26,7 @@ from pitlink.web.edits import Edits
 _MOST_MATCHES = 60
 _SEARCH_WITHIN = 30
 _CLICK_WITHIN = 120
+_REPORT_EVERY = 0.25
 
 
 class _Control(BaseModel):
@@ -170,7 +171,9 @@ async def _read(context: PageContext, request: _Control) -> Json:
             "title": "Every sim (panel)" if it.sim == PANEL else it.title,
             "live": bool(known and known is context.status.live),
             "searches": bool(known),
-            "names_clicks": bool(known and known.sim.can_name_clicks),
+            "names_clicks": bool(
+                known and known.sim.can_name_clicks and isinstance(control, Input)
+            ),
             "aircraft": it.known and it.known.state.aircraft,
             "form": it.form.describe(),
             "bindings": list(bindings(it)),
@@ -218,12 +221,13 @@ async def _search(context: PageContext, request: _Search) -> Json:
 @call("/binding/click")
 async def _click(context: PageContext, request: _Search) -> AsyncGenerator[Json, None]:
     wiring = _Wiring(context, request.control, request.sim)
-    clicked = asyncio.create_task(_asked(wiring).sim.clicked())
+    ready = asyncio.Event()
+    clicked = asyncio.create_task(_asked(wiring).sim.clicked(ready.set))
     try:
         # Only by sending a report does the bridge learn that the page has stopped waiting.
-        for left in range(_CLICK_WITHIN, 0, -1):
-            yield {"seconds": left}
-            if (await asyncio.wait([clicked], timeout=1))[0]:
+        for _ in range(round(_CLICK_WITHIN / _REPORT_EVERY)):
+            yield {"ready": ready.is_set()}
+            if (await asyncio.wait([clicked], timeout=_REPORT_EVERY))[0]:
                 yield _offered(wiring, clicked.result())
                 return
         raise ValueError(f"Nothing was clicked in {wiring.title} for {_CLICK_WITHIN} seconds")

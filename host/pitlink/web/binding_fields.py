@@ -52,7 +52,8 @@ def _boxes(schema: Json) -> int:
 def _value(key: str, text: str, schema: Json) -> Any:
     types = _types(schema)
     if types == {"string"}:
-        return text
+        # An empty field leaves its key out, so blank text has to be written in quotes.
+        return text[1:-1] if re.fullmatch(r'" *"', text) else text
     if re.fullmatch(r"[-+\d.,\s\[\]]*\d,\d[-+\d.,\s\[\]]*", text):
         raise ValueError(f"In `{key}`, write a fraction as 0.5, and put a space after each comma")
     value: Any = text.strip()
@@ -71,9 +72,15 @@ def _text(key: str, value: Any, schema: Json) -> str | list[str]:
     if isinstance(value, list) and len(value) == _boxes(schema) > 0:
         return [str(it) for it in value]
     with contextlib.suppress(ValueError):
-        if isinstance(value, str) and _value(key, value, schema) == value and "\n" not in value:
+        if isinstance(value, str) and value.strip() and _value(key, value, schema) == value:
             return value
-    return value if _types(schema) == {"string"} and isinstance(value, str) else inline_toml(value)
+    return inline_toml(value)
+
+
+def _unread(output: Output, /, **source: Any) -> set[str]:
+    """The keys that do nothing for an output whose binding has this source."""
+    everything = OutputBinding.model_construct(set(OutputBinding.model_fields), **source)
+    return {key for key, _ in output_binding_faults(everything, output)}
 
 
 class BindingForm:
@@ -85,7 +92,11 @@ class BindingForm:
         """The keys that each choice of verb brings with it. The first names what it acts on."""
         if isinstance(control, Output):
             self._bare, self._schemas = "value", _schemas(OutputBinding)
-            unread = self._unread(control)
+            unread = _unread(control, value=constant(1))
+            if dialect and dialect.indication:
+                unread &= _unread(control, control="")
+            else:
+                unread.add("control")
             self._schemas = {k: it for k, it in self._schemas.items() if k not in unread}
             self._verbs = {key: [key] for key in _SOURCES if key in self._schemas}
         else:
@@ -95,25 +106,18 @@ class BindingForm:
                 self._schemas |= (own := _schemas(model))
                 self._verbs[next(iter(own))] = list(own)
 
-    @staticmethod
-    def _unread(control: Output) -> set[str]:
-        everything = OutputBinding.model_construct(
-            set(OutputBinding.model_fields), value=constant(1)
-        )
-        return {key for key, _ in output_binding_faults(everything, control)}
-
     def describe(self) -> Json:
         turns = isinstance(self._control, Input) and self._control.motion is Motion.ROTARY
         return {
             "verbs": self._verbs,
-            "own": [it for it in self._verbs if it not in (*VERBS, *_SOURCES)],
+            "own": [it for it in self._verbs if it not in (*VERBS, "value", "text")],
             "first": "adjust" if turns else self._bare,
             "fields": {key: self._field(key, schema) for key, schema in self._schemas.items()},
         }
 
     def _field(self, key: str, schema: Json) -> Json:
         events = events_of(self._control) if isinstance(self._control, Input) else {}
-        suggested = {"on": [*map(str, events)], "format": _FORMATS}
+        suggested = {"on": [*dict.fromkeys(map(str, events))], "format": _FORMATS}
         choices = ["true", "false"] if _types(schema) == {"boolean"} else None
         default = schema.get("default")
         return {
@@ -145,7 +149,7 @@ class BindingForm:
             if "".join(text).strip()
         }
         for verb in (it for it in self._verbs if it in entry and it != "value"):
-            if table and not (verb in table and all(listed(table[verb]))):
+            if table and not all(text.strip() for text in listed(entry[verb])):
                 raise ValueError(f"`{verb}` needs a name. Search for one, or type it")
         return dict(sorted(table.items(), key=lambda it: it[0] not in self._verbs))
 

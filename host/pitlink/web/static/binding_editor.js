@@ -22,7 +22,7 @@ class Editor {
   #about = html("p", { class: "faint" });
   #wired = html("ul", { class: "binding-list", "aria-label": "Its bindings" });
   #scope = html("div", { class: "stack" });
-  #toml = box("Binding", "", { rows: 3, maxlength: 10000, placeholder: "Not wired" });
+  #toml = box("Binding", "", { rows: 3, maxlength: 10000 });
   #preview = html("div", { class: "binding-preview", role: "group", "aria-label": "Preview", hidden: "" });
   #findings = html("div", { class: "stack", role: "group", "aria-label": "Findings", "aria-live": "polite" });
   #outcome = html("div", { class: "stack", role: "status", "aria-label": "Outcome" });
@@ -194,6 +194,7 @@ class Editor {
   #show() {
     const { toml, entries } = this.#draft ?? this.#inFile;
     this.#toml.value = toml;
+    this.#toml.placeholder = `Nothing for ${this.#aircraft ?? this.#simInfo.title}`;
     this.#fields.show(this.#simInfo.form, entries ?? this.#inFile.entries, this.#file.is_output);
     this.#try();
   }

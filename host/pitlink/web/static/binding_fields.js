@@ -170,14 +170,14 @@ export class BindingFields {
       const finds = (index) => (isName ? [this.#find(names[index], { entry, key, index })] : []);
       return field(key, description, ...inputs.flatMap((input, index) => [input, ...finds(index)]));
     }
-    const text = entry[key] ?? "";
+    const text = String(entry[key] ?? "");
     if (choices) {
       const choice = select(key, [[usual && `(${usual})`, ""], ...new Set([...choices, text].filter(Boolean))], text);
       choice.onchange = () => write(choice.value);
       return field(key, description, choice);
     }
     const list = html("datalist", { id: newId() }, ...suggestions.map((it) => new Option(it)));
-    const input = box(key, text, lines ? { rows: 3 } : { placeholder: usual, ...(suggestions.length && { list: list.id }) });
+    const input = box(key, text, lines || text.includes("\n") ? { rows: 3 } : { placeholder: usual, ...(suggestions.length && { list: list.id }) });
     input.oninput = () => write(input.value);
     return field(key, description, input, list, ...(isName && !lines ? [this.#find(key, { entry, key })] : []));
   }

@@ -61,17 +61,20 @@ export class BindingSearch {
   }
 
   #awaitClick() {
-    this.#ask("/binding/click", `Go to ${this.sim.title}, and work the control in its cockpit.`);
+    const invitation = `Now go to ${this.sim.title}, and work the control in its cockpit.`;
+    this.#ask("/binding/click", "Reading the cockpit…", ({ ready }) => {
+      if (ready && this.#says.textContent !== invitation) this.#say(invitation);
+    });
     this.#setWaiting(true);
   }
 
-  async #ask(path, meanwhile) {
+  async #ask(path, meanwhile, onProgress) {
     this.stop();
     const { signal } = (this.#asking = new AbortController());
     this.#say(meanwhile);
     const request = { control: this.control, sim: this.sim.name, words: this.#words.value, to_read: this.#slot?.key === "when" };
     try {
-      const { matches } = await call(path, request, { signal });
+      const { matches } = await call(path, request, { signal, onProgress });
       const offered = matches.filter((it) => it.is_value || !request.to_read);
       this.#matches.replaceChildren(...offered.map((match, index) => this.#offer(match, index)));
       this.#matches.scrollTop = 0;
