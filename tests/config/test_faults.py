@@ -104,7 +104,7 @@ def test_every_fault_is_reported_at_once(tmp_path):
     checked = pitlink("check", tmp_path / "a.toml", tmp_path / "absent.toml")
     assert checked.returncode == 1
     assert re.findall(r"(\w+).toml:(\d+)", checked.stderr) == [
-        ("a", "8"), ("a", "48"), ("a", "49"), ("absent", "1"),
+        ("a", "8"), ("a", "50"), ("a", "51"), ("absent", "1"),
     ]  # fmt: skip
 
 

@@ -124,7 +124,7 @@ async def test_a_real_board_is_shown_but_not_worked_and_aiohttp_waits_for_a_page
             board.set("magnetos", 2)
             await page.send_json({"do": "next"})
             [row] = (await frame_with(page, lambda frame: frame.get("trail")))["trail"]
-            assert (row["pin"], row["event"]) == ("GPIO21 closed", "position 2")
+            assert (row["pin"], row["event"]) == ("GPIO21 closed", "L")
         daemon.wait_for("aiohttp")
 
 
