@@ -1,8 +1,10 @@
 """Reading an aircraft: the names of its controls, and files that are broken or hostile."""
 
+import functools
 import json
 import posixpath
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,8 +13,12 @@ from hypothesis import strategies as st
 from pitlink.sims.flightgear import aircraft, clicks
 from pitlink.sims.flightgear.animations import controls_of
 from pitlink.sims.flightgear.controls import find_control
+from pitlink.sims.flightgear.dialect import indication
+from pitlink.sims.flightgear.indications import WiredIndications
+from pitlink.sims.flightgear.indicators import Model, Surroundings
 from pitlink.sims.flightgear.interaction import Cockpit
 from pitlink.sims.flightgear.listing import Listing
+from pitlink.sims.flightgear.paths import normal_path
 from pitlink.sims.flightgear.property_list import Budget, Prop, parse_xml
 from pitlink.sims.flightgear.web import Web
 from tools.standins.flightgear.aircraft import MAIN, animation, binding, model, pick, script, xml
@@ -127,3 +133,42 @@ def test_any_animation_is_left_out_or_can_be_listed_and_worked(kind, parts):
 def test_any_bytes_are_parsed_or_refused(raw, start):
     with suppress(ValueError):
         assert parse_xml(start + raw + b'"?></a>').tag == "a"
+
+
+OUTPUT_TAGS = (
+    "condition and or not equals less-than property property value expression sum div log table "
+    "clip clipMin entry ind dep interpolation factor step bias offset min-deg emission red "
+    "factor-prop format truncate scale precision-value name"
+)
+OUTPUT_TEXTS = ["a", "b", "a b", "", "0", "0.1", "1", "-1e99", "1e-99", "%s%d%%%99.99f%q"]
+output_element = functools.partial(st.builds, "<{0}>{1}</{0}>".format)
+output_parts = st.recursive(
+    output_element(st.sampled_from(OUTPUT_TAGS.split()), st.sampled_from(OUTPUT_TEXTS)),
+    lambda inner: output_element(
+        st.sampled_from(OUTPUT_TAGS.split()), st.lists(inner, max_size=3).map("".join)
+    ),
+    max_leaves=6,
+)
+
+
+@given(
+    st.sampled_from(["select", "material", "rotate", "textranslate", "number-value", "text-value"]),
+    st.lists(output_parts, max_size=4).map("".join),
+    st.sampled_from([None, True, 0, -2.5, 1e300, "NAV", "1e99"]),
+)
+def test_any_output_is_refused_or_can_be_listed_and_shown(kind, parts, held):
+    parts += "<property>a</property>"
+    text = f"<text><name>It</name><type>{kind}</type>{parts}</text>"
+    tree = Prop()
+    tree.read(
+        parse_xml(xml(text if "-" in kind else animation(kind, "It", parts))), {}, Budget(999)
+    )
+    model = Model(tree, Surroundings(), Budget(10_000))
+    found = model.indicators(model.glow_counts())
+    read = aircraft.Aircraft(indicators=[replace(it, names=["f/It"]) for it in found.values()])
+    assert {it.name for it in Listing(read).matching("")} <= {"f/It"}
+    wired = WiredIndications({}, lambda notice: None)
+    readings = {indication("f/It", part) for part in ("lamp", "needle", 1, 5)}
+    wired.want(readings, read)
+    assert wired.paths == set(map(normal_path, wired.paths))
+    assert wired.update(wired.paths, dict.fromkeys(wired.paths, held)).keys() == readings

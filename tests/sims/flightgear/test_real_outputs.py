@@ -165,7 +165,7 @@ async def test_an_aircraft_on_this_computer_is_read_from_the_disk(testbed, monke
     )
     async with Web(testbed.host, testbed.port) as web:
         read = await aircraft.AircraftCache().aircraft(web)
-    assert [it for it in asked if it.endswith(".xml")] == ["/aircraft-dir/Models/testbed.xml"]
+    assert [it for it in asked if it.endswith(".xml")] == []
     assert read.controls and read.indicators and not read.faults
 
 

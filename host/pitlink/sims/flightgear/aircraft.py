@@ -63,12 +63,12 @@ class AircraftCache:
             )
         )
         files: ModelFiles = Served(web, folder)
-        # The web server takes a frame or more for each file, so the disk is far quicker.
+        # The web server sends only a few kilobytes in each frame, so the disk is far quicker.
         if all(Path(it).is_absolute() and Path(it).is_dir() for it in (folder, root)):
             local = OnDisk(folder, root)
             with suppress(ValueError):
-                url, _ = await _Reader(local).find(model, OWN)
-                if await local.fetch(url) == await files.fetch(url):
+                url, raw = await _Reader(local).locate(model, OWN)
+                if len(raw) == await web.size(url):
                     files = local
         return await self._read(files, model, meanwhile)
 
@@ -241,7 +241,7 @@ class _Reader:
         return _Placed(PurePosixPath(url).stem, tree, placed)
 
     async def tree(self, path: str, beside: str, overlay: Prop | None = None) -> tuple[str, Prop]:
-        url, root = await self.find(path, beside)
+        url, root = await self._find(path, beside)
         await self._fetch_includes(url, root)
         async with self._building:  # one thread at a time leaves the event loop its turns
             return url, await asyncio.to_thread(self._build, root, overlay)
@@ -261,10 +261,16 @@ class _Reader:
                 done.add(url)
                 for element in root.iter():
                     if path := element.get("include"):
-                        pending.append(await self.find(path, url))
+                        pending.append(await self._find(path, url))
                         self._includes[element] = pending[-1][1]
 
-    async def find(self, path: str, beside: str) -> tuple[str, Element]:
+    async def _find(self, path: str, beside: str) -> tuple[str, Element]:
+        url, raw = await self.locate(path, beside)
+        if url not in self._roots:
+            self._roots.setdefault(url, await asyncio.to_thread(parse_xml, raw))
+        return url, self._roots[url]
+
+    async def locate(self, path: str, beside: str) -> tuple[str, bytes]:
         path = path.lstrip("/")
         places = [posixpath.join(posixpath.dirname(beside), path), OWN + path, SHARED + path]
         if path.startswith("Aircraft/"):
@@ -276,9 +282,7 @@ class _Reader:
             if isinstance(raw, ValueError):
                 raise raw
             if raw is not None:
-                if url not in self._roots:
-                    self._roots.setdefault(url, await asyncio.to_thread(parse_xml, raw))
-                return url, self._roots[url]
+                return url, raw
         raise ValueError(f"there is no file {path}")
 
     def _file(self, url: str) -> asyncio.Task[bytes | ValueError | None]:

@@ -83,7 +83,8 @@ def number_at(node: Prop, name: str, default: float) -> float:
 
 
 def property_at(text: str) -> Formula:
-    return ["property", aircraft_path(text)]
+    """An empty path is the root of the tree, which holds nothing."""
+    return ["property", aircraft_path(text)] if text.strip() else ["value", ""]
 
 
 def all_of(*conditions: Formula) -> Formula:

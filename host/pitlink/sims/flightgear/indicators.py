@@ -177,23 +177,24 @@ class Model:
         elif kind == "textranslate" and animation.get("property"):
             for name, it in zip(names, objects, strict=True):
                 it.drum = it.drum or _drum(name, animation)
-                it.shift = it.shift or _shift(animation, it.drum)
+                it.shift = it.shift or _shift(animation)
 
     def indicators(self, glowing: Mapping[str, int]) -> dict[str, Indicator]:
         """By object. `glowing` is the sum of `glow_counts` over the whole aircraft."""
         found = {name: Indicator([], fault=it.fault) for name, it in self._objects.items()}
         sharing = Counter(id(select) for it in self._objects.values() for select in it.selects)
+        self._add_drums(found)
         for name, it in self._objects.items():
             indicator = found[name]
             glows = [glow for glow in it.glows if glowing[glow.key] <= MOST_LIT_TOGETHER]
-            terms = [term for term in (_is_glowing(glows), it.shift) if term]
+            shift = it.shift if len(indicator.drums) < 2 else None
+            terms = [term for term in (_is_glowing(glows), shift) if term]
             if not (terms or it.selects or it.rotations or it.drum):
                 terms, indicator.is_backlight = [*filter(None, [_is_glowing(it.glows)])], True
             if terms or it.selects:
                 indicator.lit = all_of(self._visibility(name), *terms)
                 indicator.own = terms[0] if terms else min(it.selects, key=lambda s: sharing[id(s)])
             indicator.rotations = [*_about_one_axis(it.rotations)]
-        self._add_drums(found)
         self._add_captions(found)
         return {
             name: it
@@ -346,11 +347,9 @@ def _drum(name: str, animation: Prop) -> Drum | None:
     return Drum(name, ALWAYS, property_at(animation.get("property")), power, bias)
 
 
-def _shift(animation: Prop, drum: Drum | None) -> Formula | None:
+def _shift(animation: Prop) -> Formula:
     """Whether the texture has slid from its place, as it does to show a lit legend."""
     value, step = property_at(animation.get("property")), number_at(animation, "step", 0)
-    if drum and step:
-        return None
     if table := animation.find("interpolation"):
         value = through_table(value, table)
     value = ["sum", value, ["value", number_at(animation, "bias", 0)]]

@@ -23,6 +23,7 @@ _MOST_PATHS = 4
 # A model has far more moving parts than switches, and most people look for a switch.
 _OUTPUT_WEIGHT = 0.7
 _BREAKER_WEIGHT = 0.75
+_LAMP_WORDS = {"led", "lamp", "light"}
 _SAYS_NOTHING = re.compile(
     r"controls?|instrumentation|systems?|sim|model|fdm|jsbsim|inputs?|outputs?|settings|switches"
     r"|cockpit|flight|norm|indicated|internal"
@@ -174,6 +175,8 @@ def _is_window(it: Indicator) -> bool:
     """Fixed words are only a lamp, and a row of drums is listed once."""
     if it.captions:
         return "%" in it.captions[0].format and any(paths_in(it.captions[0].value))
+    if len(it.drums) == 1 and _LAMP_WORDS & {word.lower() for word in words_in(it.name)}:
+        return False
     leader = max(it.drums, key=lambda drum: drum.power, default=None)
     return leader is not None and leader.object == _object(it.name)
 

@@ -62,6 +62,11 @@ class Web:
                     raise ValueError(f"{path} is larger than {limit // 1_000_000} MB")
             return bytes(body)
 
+    async def size(self, path: str) -> int | None:
+        """A file's length, which takes a frame or two where its content may take dozens."""
+        async with self._http.head(self._root.with_path(path)) as reply:
+            return reply.content_length if reply.status == HTTPStatus.OK else None
+
     async def node(self, path: str, depth: int = 1) -> Node | None:
         checked = path if path == "/" else normal_path(path)
         body = await self.fetch(f"/json{checked}", MAX_TREE_BYTES, d=depth)
