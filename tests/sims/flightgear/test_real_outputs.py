@@ -6,7 +6,6 @@ import json
 
 import pytest
 
-from pitlink.contract.actions import Pulse
 from pitlink.sims.flightgear import aircraft, properties
 from pitlink.sims.flightgear.client import connect
 from pitlink.sims.flightgear.conditions import as_truth, evaluate, read_condition
@@ -15,7 +14,7 @@ from pitlink.sims.flightgear.property_list import Budget, Prop, parse_xml
 from pitlink.sims.flightgear.replies import value_of
 from pitlink.sims.flightgear.web import Web
 from pitlink.testing import VirtualBoard
-from tests.sims.flightgear.pilot import flying, verb
+from tests.sims.flightgear.pilot import flying
 from tests.support.daemon import Daemon
 from tools.standins.flightgear.aircraft import tags, xml
 
@@ -169,9 +168,20 @@ async def test_an_aircraft_on_this_computer_is_read_from_the_disk(testbed, monke
     assert read.controls and read.indicators and not read.faults
 
 
-@pytest.mark.parametrize("name", ["inputs/Beacon", "inputs/Horn", "inputs/TuneUp"])
-async def test_a_click_is_named_by_its_property_or_its_script(testbed, name):
-    async with flying(testbed, [], [target := verb(control=name)]) as pilot:
-        sim = connect(testbed.host, testbed.port)
-        found = await asyncio.wait_for(sim.clicked(lambda: pilot.send(Pulse(target))), 60)
-    assert [it.name for it in found] == [name]
+# The mouse reports its button, and runs all of a control's bindings in the same frame.
+CLICK = """
+setprop("/devices/status/mice/mouse/button", 1);
+foreach (var script; [{}, 'setprop("/sim/sound/click", 1)'])
+    fgcommand("nasal", props.Node.new({{script: script}}));
+setprop("/devices/status/mice/mouse/button", 0);
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "name"),
+    [('setprop("/in/beacon", !getprop("/in/beacon"))', "Beacon"), ("testbed.tune(1)", "TuneUp")],
+)
+async def test_a_click_is_named_by_its_property_or_its_script(testbed, script, name):
+    sim = connect(testbed.host, testbed.port)
+    naming = sim.clicked(lambda: testbed.nasal(CLICK.format(json.dumps(script))))
+    assert [it.name for it in await asyncio.wait_for(naming, 60)] == [f"inputs/{name}"]

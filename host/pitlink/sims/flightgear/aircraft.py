@@ -3,7 +3,7 @@
 import asyncio
 import posixpath
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 
 from pydantic import TypeAdapter
 
+from pitlink.contract.actions import Value
 from pitlink.sims.flightgear import aircraft_store
 from pitlink.sims.flightgear.animations import CockpitControl, controls_of
 from pitlink.sims.flightgear.indicators import Indicator, Model, Surroundings
@@ -24,6 +25,7 @@ MAX_TOTAL_BYTES = 64_000_000
 MAX_REQUESTS = 5000
 MAX_NODES = 800_000
 MAX_MODEL_DEPTH = 16
+PLACE_PATHS = ("/sim/aircraft-dir", "/sim/fg-root", "/sim/model/path")
 ATTEMPTS = 3
 CHECK_WITHIN = 0.3
 """Seconds after which a remembered aircraft is used, although its files are still being checked."""
@@ -47,30 +49,30 @@ def _as_json() -> TypeAdapter[Aircraft]:
 
 class AircraftCache:
     def __init__(self) -> None:
-        self.latest: Aircraft | None = None
-        self._key = ""
+        self._known: dict[str, Aircraft] = {}
+        """The last one that was read, by its key in the store."""
         self._lock = asyncio.Lock()
 
     async def aircraft(
-        self, web: Web, meanwhile: Callable[[Aircraft], None] = lambda _: None
+        self,
+        web: Web,
+        place: Sequence[Value | None] = (),
+        meanwhile: Callable[[Aircraft], None] = lambda _: None,
     ) -> Aircraft:
-        """The running aircraft. If its files are slow to check, as they are on another computer,
-        `meanwhile` is given what they said last time."""
-        folder, root, model = (
-            str(value or "")
-            for value in await asyncio.gather(
-                *map(web.value, ("/sim/aircraft-dir", "/sim/fg-root", "/sim/model/path"))
-            )
-        )
-        files: ModelFiles = Served(web, folder)
+        """The running aircraft. `place` has the values of `PLACE_PATHS`, if they are known. If its
+        files are slow to check, as they are on another computer, `meanwhile` is given what they
+        said last time."""
+        place = place or await asyncio.gather(*map(web.value, PLACE_PATHS))
+        folder, root, model = (str(value or "") for value in place)
         # The web server sends only a few kilobytes in each frame, so the disk is far quicker.
         if all(Path(it).is_absolute() and Path(it).is_dir() for it in (folder, root)):
             local = OnDisk(folder, root)
             with suppress(ValueError):
                 url, raw = await _Reader(local).locate(model, OWN)
-                if len(raw) == await web.size(url):
-                    files = local
-        return await self._read(files, model, meanwhile)
+                size, aircraft = await asyncio.gather(web.size(url), self._read(local, model))
+                if size == len(raw):
+                    return aircraft
+        return await self._read(Served(web, folder), model, meanwhile)
 
     async def from_set_file(self, path: Path, fg_root: Path | None) -> Aircraft:
         """Raises ValueError if that is not an aircraft's -set.xml."""
@@ -79,18 +81,18 @@ class AircraftCache:
         if not settings.find("sim"):
             raise ValueError("it has no <sim>, so it is not an aircraft's -set.xml file")
         model = settings.get("sim/model/path") or _DEFAULT_MODEL
-        return await self._read(files, model, lambda _: None)
+        return await self._read(files, model)
 
     async def _read(
-        self, files: ModelFiles, model: str, meanwhile: Callable[[Aircraft], None]
+        self, files: ModelFiles, model: str, meanwhile: Callable[[Aircraft], None] = lambda _: None
     ) -> Aircraft:
-        key = f"{files.folder}\n{model}"
+        key = f"{type(files).__name__}\n{files.folder}\n{model}"
         async with self._lock:
-            known = self.latest if key == self._key else await asyncio.to_thread(_load, key)
+            known = self._known.get(key) or await asyncio.to_thread(_load, key)
             reader = _Reader(files)
             try:
                 if known:
-                    self._key, self.latest = key, known
+                    self._known = {key: known}
                     timer = asyncio.get_running_loop().call_later(CHECK_WITHIN, meanwhile, known)
                     try:
                         if await reader.finds_alike(known.digests):
@@ -100,7 +102,7 @@ class AircraftCache:
                 aircraft = await reader.read(model)
             finally:
                 reader.cancel()
-            self._key, self.latest = key, aircraft
+            self._known = {key: aircraft}
             await asyncio.to_thread(_store, key, aircraft)
             return aircraft
 
@@ -113,9 +115,13 @@ class BackgroundReading:
         self._aircraft: Aircraft | None = None
         self._task: asyncio.Task[None] | None = None
 
-    def poll(self) -> Aircraft | None:
+    @property
+    def has_begun(self) -> bool:
+        return self._task is not None
+
+    def poll(self, place: Sequence[Value | None]) -> Aircraft | None:
         """The first call begins the reading. A changed file may bring a second result."""
-        self._task = self._task or asyncio.create_task(self._read())
+        self._task = self._task or asyncio.create_task(self._read(place))
         if self._task.done():
             self._task.result()
         return self._aircraft
@@ -127,10 +133,10 @@ class BackgroundReading:
     def _take(self, aircraft: Aircraft) -> None:
         self._aircraft = aircraft
 
-    async def _read(self) -> None:
+    async def _read(self, place: Sequence[Value | None]) -> None:
         for _ in range(ATTEMPTS):
             try:
-                return self._take(await self._cache.aircraft(self._web, self._take))
+                return self._take(await self._cache.aircraft(self._web, place, self._take))
             except FAILURES as failure:
                 fault = str(failure) or type(failure).__name__
         self._aircraft = self._aircraft or Aircraft(faults=[fault])

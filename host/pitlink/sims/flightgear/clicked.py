@@ -21,11 +21,13 @@ QUIET_SECONDS = 0.7
 """What changes in this time, before the user is asked to click, changes by itself."""
 AFTER_CLICK_SECONDS = 0.4
 MOST_NAMED = 8
+_CLOSE = 0.6
+"""The share of the best score that another control needs, to be named as well."""
 _ROUND = 0.05
 _SCRIPT = files(__package__).joinpath("clicked.nas").read_text(encoding="utf-8")
 
 Clue = tuple[str, str]
-"""A property's path, a script or an object's name, after a word that says which."""
+"""A property's path or a script, after a word that says which."""
 
 
 def _script(text: str) -> Clue:
@@ -36,11 +38,12 @@ def _clues(offer: Offer) -> set[Clue]:
     control = offer.control
     gestures = [*control.gestures.values(), *control.shifted.values()]
     bindings = [binding for it in gestures for binding in it.down + it.up]
-    paths = filter(None, [*offer.changes, offer.readback, control.shown])
+    # Even the travel of a button's cap tells it from its neighbours.
+    moved = (it.get("property") for it in bindings if it["command"].startswith("property-"))
+    paths = filter(None, [*offer.changes, offer.readback, control.shown, *moved])
     return {
         *(("property", path) for path in paths),
         *(_script(str(it["script"])) for it in bindings if "script" in it),
-        *(("object", name.partition("/")[2]) for name in control.names),
     } - {_script("")}
 
 
@@ -53,7 +56,7 @@ def likeliest(entries: Sequence[tuple[Entry, Set[Clue]]], seen: Set[Clue]) -> li
         if any(fits[it] <= MOST_NAMED for it in clues & seen)
     ]
     scores.sort(key=lambda it: -it[0])
-    return [entry.match for score, entry in scores if score > scores[0][0] * 0.6][:MOST_NAMED]
+    return [entry.match for score, entry in scores if score > scores[0][0] * _CLOSE][:MOST_NAMED]
 
 
 async def clicked(channel: Channel, listing: Listing, on_ready: Callable[[], None]) -> list[Match]:
@@ -71,9 +74,8 @@ async def clicked(channel: Channel, listing: Listing, on_ready: Callable[[], Non
             is_first = not packer.started  # which has every value, changed or not
             changed = packer.unpack(str(value))
             seen.update(() if is_first else (("property", it) for it in changed))
-        elif path == f"{home}/script" and value:
-            name, _, script = str(value).partition("\n")
-            seen.update({("object", name.strip()), _script(script)})
+        elif path == f"{home}/scripts" and value:
+            seen.update(map(_script, str(value).split(home)))
 
     async def watch(seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -84,8 +86,8 @@ async def clicked(channel: Channel, listing: Listing, on_ready: Callable[[], Non
             await asyncio.gather(channel.echo(), asyncio.sleep(_ROUND))
 
     channel.on_value = note
-    channel.send(messages.about("addListener", f"{home}/script"))
-    channel.send(messages.command("nasal", {"script": _SCRIPT, "home": home}))
+    channel.send(messages.about("addListener", f"{home}/scripts"))
+    channel.send(messages.command("nasal", {"script": _SCRIPT, "home": home, "separator": home}))
     try:
         await watch(QUIET_SECONDS)
         restless = set(seen)

@@ -11,7 +11,7 @@ from pitlink.contract.notices import Notice
 from pitlink.contract.sim import Phase, Readings, SimEvent, SimState, Undelivered
 from pitlink.sims.flightgear import flight
 from pitlink.sims.flightgear.actions import ActionQueue, ActionSender, refusal_text
-from pitlink.sims.flightgear.aircraft import Aircraft, BackgroundReading
+from pitlink.sims.flightgear.aircraft import PLACE_PATHS, Aircraft, BackgroundReading
 from pitlink.sims.flightgear.channel import Channel
 from pitlink.sims.flightgear.controls import WiredControls
 from pitlink.sims.flightgear.dialect import INDICATION, is_control, paths_needed
@@ -122,6 +122,9 @@ class Session:
             properties.ask(flight.due_a_poll(properties.values))
         if self.state.phase is Phase.RUNNING:
             properties.ask(self._sender.undo_watch.due())
+        needs_model = bool(self._controls.wanted or self._indicated)
+        if needs_model and not self._model.has_begun:
+            properties.ask(PLACE_PATHS)
         properties.begin_round(retry=number % RETRY_EVERY == 0)
         await self._echo()
         waiting = self._queue.oldest, self._needing_model.oldest
@@ -131,7 +134,7 @@ class Session:
         if properties.complete:
             self._ready = self._controls.described
             self._live |= self._rounds_flown >= ROUNDS_TO_SETTLE
-        if self._rounds_flown and (self._controls.wanted or self._indicated):
+        if needs_model and properties.values.get(flight.INITIALIZED):
             self._use_model()
         self._report_readings()
         self._report_state()
@@ -142,7 +145,8 @@ class Session:
             self._emit(Undelivered(action, _undone(path)))
 
     def _use_model(self) -> None:
-        before, self._aircraft = self._aircraft, self._model.poll()
+        place = [self._properties.values.get(path) for path in PLACE_PATHS]
+        before, self._aircraft = self._aircraft, self._model.poll(place)
         if self._aircraft and (
             self._controls.advance(self._aircraft) or before is not self._aircraft
         ):
