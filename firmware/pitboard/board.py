@@ -12,7 +12,7 @@ from pitboard.pins import Pins
 from pitboard.ticker import Ticker
 from pitwire import TICKS
 from pitwire.frames import word_at
-from pitwire.records import BACK, MISSING, UNREADABLE
+from pitwire.records import BACK, HAS_DATA, MISSING, UNREADABLE
 from pitwire.viper import ptr8, ptr32, viper
 
 TYPE_CHECKING = False
@@ -67,11 +67,14 @@ class ConfiguredBoard:
             word_at(config, end + 2),
             word_at(config, end + 4),
         )
-        self._config_at = end + 6 + 2 * count
+        params_end = self._config_at = end + 6 + 2 * (count & ~HAS_DATA)
         if address + size > len(self.memory):  # Machine code would write past its end.
             raise ValueError("a device lies outside the output memory")
         device = module.Device(self, address, size)
-        device.attach(*[word_at(config, at) for at in range(end + 6, self._config_at, 2)])
+        if count & HAS_DATA:
+            self._config_at += 2 + word_at(config, params_end)
+            device.data = memoryview(config)[params_end + 2 : self._config_at]
+        device.attach(*[word_at(config, at) for at in range(end + 6, params_end, 2)])
         self._owners[address : address + size] = bytes([device.index]) * size
         self.devices.append(device)
 

@@ -91,8 +91,12 @@ class Commands:
             self._outbox.ask_time(frame[at], ticks_us())
             return 1
         if code == records.CONFIGURE:
-            if not 0 < word_at(frame, at) <= records.MAX_CONFIG:
-                raise ValueError("the configuration is empty, or too large")
+            if not word_at(frame, at):
+                raise ValueError("the configuration is empty")
+            self._staged = None
+            if word_at(frame, at) + len(board.config) > 2 * records.SMALL_CONFIG:
+                board = None  # type: ignore[assignment]
+                self.drop_devices()
             self._staged = bytearray(word_at(frame, at))
             return 2
         if code == records.APPLY:

@@ -19,7 +19,7 @@ class Driver:
     scans = False  # `scan` is called at most once a millisecond
     refreshes = False  # `refresh` is called in the background
     # Most devices have no memory, and a heap has no room for each to say so.
-    memory = idle = stale = memoryview(b"")
+    memory = idle = stale = data = memoryview(b"")
     next_cell = _refreshed = 0
     warnings = 0  # such as NEEDLE_DOUBTFUL. Set `health_unsent` with each change
     provided: "Sequence[Bank]" = ()  # an expander's pins

@@ -40,7 +40,7 @@ def crc16(data: bytearray, length: int, seed: int) -> int:
     return seed ^ 0xFFFF
 
 
-def word_at(data: bytearray, index: int) -> int:
+def word_at(data: "bytearray | memoryview", index: int) -> int:
     return data[index] << 8 | data[index + 1]
 
 

@@ -49,4 +49,6 @@ FIRST_EXPANDER_PIN = 64
 PIN_LIMIT = 1024
 MAX_DEVICES = 255
 MAX_MEMORY = 8192
-MAX_CONFIG = 16384
+HAS_DATA = 0x8000  # in a device's count of parameters, when a block of data follows them
+MAX_CONFIG = 0xFFFF
+SMALL_CONFIG = 16384  # A heap has room for two of this size, the old beside the new, and no more.

@@ -126,7 +126,7 @@ def module(**members):
 
 
 stream = module(buffer=Serial())
-peripherals = dict.fromkeys(("ADC", "PWM", "SoftSPI", "I2C", "SoftI2C"), Peripheral)
+peripherals = dict.fromkeys(("ADC", "PWM", "SPI", "SoftSPI", "I2C", "SoftI2C"), Peripheral)
 sys.modules["machine"] = module(
     Pin=Pin, Encoder=Encoder, idle=lambda: None, unique_id=lambda: b"123456", **peripherals
 )

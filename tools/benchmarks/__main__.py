@@ -34,6 +34,7 @@ BENCHMARKS = {
     "motors": Benchmark("board", "measure_motors", needs="RV32"),
     "fullest": Benchmark("firmware", "measure_fullest"),
     "start": Benchmark("board", "measure_start", needs="RV32"),
+    "screens": Benchmark("screens", needs="RV32"),
     "join": Benchmark("joining"),
     "idle": Benchmark("idle"),
     "virtual": Benchmark("idle", "measure_virtual"),

@@ -119,6 +119,24 @@ class BindingReader:
                         continue
                 yield choice
 
+    def _channels(
+        self, written: object, key: Key, control: Output
+    ) -> Iterator[tuple[str, object, Key]]:
+        """A reading with a name is wired under that name, and the rest is for the one without."""
+        named = [it for it in control.channels if it]
+        if written == []:  # This unwires all of them.
+            yield from ((it, written, key) for it in control.channels)
+            return
+        if named and isinstance(written, dict):
+            yield from ((it, written[it], (*key, it)) for it in named if it in written)
+            if not (written := {it: written[it] for it in written if it not in named}):
+                return
+        if "" in control.channels:
+            yield "", written, key
+        else:
+            example = ", ".join(f'{it} = "..."' for it in named)
+            self.report.add(key, f"wire each of its readings by name, as in {{ {example} }}")
+
     def bind(
         self, control: Control, table: Mapping[str, Any], key: Key, aircraft: str | None = None
     ) -> None:
@@ -127,9 +145,9 @@ class BindingReader:
             if isinstance(control, Input):
                 bindings.inputs[control.name] = self._actions(table[sim], place, sim, control)
             elif isinstance(control, Output):
-                bindings.outputs[control.name] = tuple(
-                    self._choices(table[sim], place, sim, control)
-                )
+                for channel, written, at in self._channels(table[sim], place, control):
+                    choices = tuple(self._choices(written, at, sim, control))
+                    bindings.outputs[control.channel_name(channel)] = choices
 
     def derive(
         self, name: str, table: Mapping[str, Any], key: Key, aircraft: str | None = None

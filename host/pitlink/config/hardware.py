@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pitlink.config.model import BindingSet
@@ -35,6 +36,9 @@ class Hardware:
         self._keys: dict[str, Key] = {name: (kind, name) for kind, name in tables}
         self._declared_chips = [name for kind, name in tables if kind == "chip"]
         self._chip_kinds = kinds_of(Chip)  # type: ignore[type-abstract]
+        self._folded_kinds = {fold(kind): it for kind, it in self._chip_kinds.items()}
+        self.files: list[Path] = []
+        """Those that parts name, such as a dial's picture."""
         control_kinds = kinds_of(Control)  # type: ignore[type-abstract]
         if len(tables) > MAX_PARTS:
             report.add(("board",), f"a board has at most {MAX_PARTS} tables. Split it")
@@ -56,7 +60,7 @@ class Hardware:
             self._report.add((*key, misspelt[0]), unknown("key", misspelt[0], [kind_key]))
         elif kind is None:
             self._report.add(key, f"`type` is missing. Add one of: {', '.join(self._chip_kinds)}")
-        elif not (model := self._chip_kinds.get(fold(kind))):
+        elif not (model := self._folded_kinds.get(fold(kind))):
             choices = [*self._chip_kinds, *(self._declared_chips if known else ())]
             self._report.add((*key, kind_key), unknown("chip", str(kind), choices))
         elif chip := self._report.validate(model, table | {"name": name}, key, also_known=known):
@@ -74,6 +78,10 @@ class Hardware:
             own["chip"] = name
         own["name"] = name
         key = self._keys[name]
+        for it in (it for it in model.file_keys if isinstance(own.get(it), str)):
+            folder = self._report.source.place((*key, it))[0].parent
+            self.files.append(folder / own[it].replace("\\", "/"))
+            own[it] = str(self.files[-1])
         if control := self._report.validate(model, own, key, also_known=self._binding_keys):
             self.controls[name] = control
 
@@ -105,6 +113,8 @@ class Hardware:
         for part in parts:
             if self._has_its_chips(part):
                 for key, text in part.faults(self.chips):
+                    self._report.add(self._keys[part.name] + key, text)
+                for key, text in part.mcu_faults(mcu, self.chips) if mcu else ():
                     self._report.add(self._keys[part.name] + key, text)
                 for key, text in part.cautions(mcu, self.chips) if mcu else ():
                     self._report.add(self._keys[part.name] + key, text, Severity.WARNING)

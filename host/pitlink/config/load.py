@@ -19,6 +19,7 @@ from pitlink.contract.sim import Dialect
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key, Table
 from pitlink.parts.checks import size_faults
+from pitlink.parts.screens import CheapYellowDisplay
 from pitlink.platforms.blinka import BLINKA
 from pitlink.platforms.esp32 import MCUS
 
@@ -44,6 +45,8 @@ class Identity(Table):
     @field_validator("chip")
     @classmethod
     def _check_chip(cls, chip: str) -> str:
+        if fold(chip) == fold(CheapYellowDisplay.kind):
+            return "esp32"
         if fold(chip) not in _CHIPS:
             raise ValueError(unknown("chip", chip, _CHIPS))
         return fold(chip)
@@ -163,7 +166,7 @@ class BoardReader:
             ),
             state=self.state,
             lighting=self.lighting,
-            files=files,
+            files=(*self.hardware.files, *files),
             made_by={
                 name: str(entry.root[1])
                 for name, control in self.hardware.controls.items()

@@ -15,6 +15,7 @@ from pitlink.config.state import Machine, Rule, Timer, Variable
 from pitlink.contract.sim import Dialect
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Input
+from pitlink.parts.instruments import Instrument
 from pitlink.parts.switch import Button
 
 Schema = dict[str, Any]
@@ -89,6 +90,10 @@ def board_schema(dialects: Mapping[str, Dialect]) -> Schema:
         for sim, own in verbs.items()
     }
     shown = build.share("shown", _one_or_more(_SCALAR, _table(build.keys(OutputBinding))))
+    # An instrument's other readings are wired by their names, beside the keys of its first.
+    readings = build.share(
+        "readings", {"anyOf": [shown, _table(build.keys(OutputBinding)) | _named(shown)]}
+    )
     chips = kinds_of(Chip)  # type: ignore[type-abstract]
     chip_keys, chip_kind = build.keys(*chips.values()), {"type": "string", "examples": list(chips)}
     followed = dict.fromkeys(verbs, _SCALAR)
@@ -96,7 +101,8 @@ def board_schema(dialects: Mapping[str, Dialect]) -> Schema:
     tables: Schema = {"var": _named(_table(build.keys(Variable) | followed))}
     overrides: Schema = {"var": _named(_table(followed))}
     for kind, model in kinds_of(Control).items():  # type: ignore[type-abstract]
-        bindings = actions if issubclass(model, Input) else dict.fromkeys(verbs, shown)
+        output = readings if issubclass(model, Instrument) else shown
+        bindings = actions if issubclass(model, Input) else dict.fromkeys(verbs, output)
         own = build.keys(model)
         # `[]` takes back an optional key that an included file sets.
         optional = (key for key, field in model.model_fields.items() if field.default is None)

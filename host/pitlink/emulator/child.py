@@ -17,6 +17,7 @@ from typing import Any
 
 _SIMULATION_HEAP = 1_000_000
 _HEAP_PER_PART = 8000
+_HEAP_PER_SCREEN = 320_000
 _MOST_BYTES_ON_THE_LINE = 512
 _PATIENCE = 3.0
 """Seconds of silence after which the program is taken to be in a loop that calls no fake."""
@@ -40,6 +41,7 @@ def _command(runtime: str, spec: dict[str, Any]) -> list[str]:
         raise ValueError("MicroPython was not found. Put it on PATH, or set PITLINK_MICROPYTHON")
     parts = len(spec["chips"]) + len(spec["controls"])
     heap = spec["heap"] + _SIMULATION_HEAP + _HEAP_PER_PART * parts
+    heap += sum(_HEAP_PER_SCREEN for chip in spec["chips"] if "rotation" in chip)
     return [program, "-X", f"heapsize={heap}", str(Path(__file__).with_name("on_micropython.py"))]
 
 

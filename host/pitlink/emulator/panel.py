@@ -2,19 +2,24 @@
 
 import os
 import tempfile
+import threading
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pitlink.config.load import load_board
 from pitlink.config.model import Board
 from pitlink.emulator import arguments
-from pitlink.emulator.spec import fill_flash, world_spec
+from pitlink.emulator.spec import fill_flash, is_drawn, world_spec
 from pitlink.link.flashing.image import board_files
 from pitlink.parts.lever import Lever
+from pitlink.parts.screens import Screen
 from pitlink.sims import dialects
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 HEAP = 320_000
 """An ESP32 has about 160 kB free, and objects are twice the size on a 64-bit PC."""
@@ -54,6 +59,7 @@ class Panel(ABC):
         self._strict = strict
         self._reported = 0
         self._closed = False
+        self._looking = threading.Lock()
         self._changes: dict[str, deque[tuple[int, Any]]] = defaultdict(
             lambda: deque(maxlen=_MOST_CHANGES_KEPT)
         )
@@ -140,12 +146,38 @@ class Panel(ABC):
 
     def read(self, name: str) -> Any:
         """What an output or a chip shows now, or where an input stands."""
-        return self._ask("read", self._part(name))
+        control = self.board.controls.get(self._part(name))
+        if not (control and is_drawn(self.board, control)):
+            return self._ask("read", name)
+        from pitlink.emulator.screen_reading import read_from
+
+        screen = self._screen(name)
+        return read_from(self.picture(name), screen, control)
+
+    def _screen(self, name: str) -> Screen:
+        chip = getattr(self.board.controls.get(self._part(name)), "chip", name)
+        if not isinstance(screen := self.board.chips.get(chip), Screen):
+            raise ValueError(f"`{name}` is not on a colour screen")
+        return screen
+
+    def picture(self, name: str) -> "Image":
+        """What a colour screen shows now, as a Pillow image. Name it, or a control on it."""
+        from pitlink.emulator.screen_reading import glass
+
+        screen = self._screen(name)
+        with self._looking:
+            layout = self._ask("picture", screen.name)
+            memory = "".join(piece for _, piece in self._changes.pop("picture"))
+        return glass(screen, layout, bytes.fromhex(memory))
 
     def snapshot(self) -> dict[str, Any]:
         """`read` of every control at one instant, in file order."""
         readings = self._ask("snapshot")
-        return {name: readings[name] for name in self.board.controls}
+        return {
+            name: readings[name] if name in readings else self.read(name)
+            for name, control in self.board.controls.items()
+            if name in readings or getattr(control, "chip", None)
+        }
 
     def wait_for(self, name: str, wanted: Any, timeout: float = 5) -> Any:
         """Wait until `read` gives `wanted`, or satisfies it if it is a function."""
@@ -162,6 +194,8 @@ class Panel(ABC):
 
     def history(self, name: str) -> list[tuple[int, Any]]:
         """Each change of `read`, with its time in microseconds, from the first call of this on."""
+        if (control := self.board.controls.get(name)) and is_drawn(self.board, control):
+            raise ValueError(f"`{name}` is read from pixels, which have no history. Use `wait_for`")
         self._ask("follow_part", self._part(name))
         return list(self._changes[f"part {name}"].copy())
 

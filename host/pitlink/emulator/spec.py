@@ -11,6 +11,7 @@ from pitlink.config.model import Board
 from pitlink.emulator.virtual.variants import VARIANTS
 from pitlink.parts.base import Part
 from pitlink.parts.pins import PinRef
+from pitlink.parts.screens import Drawn, Screen
 
 
 def net_name(pin: PinRef) -> str:
@@ -36,6 +37,12 @@ def _part_spec(part: Part) -> dict[str, Any]:
     return {**_plain(part), "kind": part.kind}
 
 
+def is_drawn(board: Board, part: Part) -> bool:
+    """Such a control has no model. It is read from its screen's pixels, if it has a screen."""
+    chip = getattr(part, "chip", None)
+    return isinstance(part, Drawn) and (chip is None or isinstance(board.chips[chip], Screen))
+
+
 def world_spec(
     board: Board, mcu: str, unique_id: bytes, pass_us: int, flash_read_us: int = 0
 ) -> dict[str, Any]:
@@ -49,7 +56,7 @@ def world_spec(
         "pass_us": pass_us,
         "flash_read_us": flash_read_us,
         "chips": [_part_spec(chip) for chip in board.chips.values()],
-        "controls": [_part_spec(control) for control in board.controls.values()],
+        "controls": [_part_spec(it) for it in board.controls.values() if not is_drawn(board, it)],
     }
 
 

@@ -12,6 +12,7 @@ from pitlink.emulator.child import BoardCrashed
 from pitlink.emulator.cpython import CPython
 from pitlink.emulator.line_meter import EvenLines, LineMeter, Tracer
 from pitlink.emulator.panel import HEAP, BoardSource, Panel
+from pitlink.emulator.spec import is_drawn
 from pitlink.emulator.virtual.boot import live
 from pitlink.emulator.virtual.clock import NEVER, Timekeeper
 from pitlink.emulator.virtual.processor import Reset
@@ -136,8 +137,9 @@ class SteppedBoard(SteppedPanel):
         elif line_us:
             self.meter = EvenLines(self.modules, lambda: self._spend(line_us))
         self._turns = _Turns(self._world, interpreter, self.meter)
-        for name in self.board.controls:
-            self.history(name)
+        for name, control in self.board.controls.items():
+            if not is_drawn(self.board, control):
+                self.history(name)
 
     def _spend(self, duration: int) -> None:
         if not self._world.ended:

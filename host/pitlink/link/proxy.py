@@ -96,7 +96,8 @@ class BoardProxy:
         states = {
             name: state
             for name, state in self._states.items()
-            if type(board.controls.get(name)) is type(old.controls[name])
+            for control in [name.partition(".")[0]]  # An instrument has a state for each reading.
+            if type(board.controls.get(control)) is type(old.controls[control])
         }
         self._states, self._memory = {}, board.layout.idle_memory()
         if board.mcu != old.mcu:

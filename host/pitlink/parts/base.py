@@ -39,6 +39,9 @@ class Part(Table, ABC):
     kind: ClassVar[str]
     """A control's table, as in `[switch.NAME]`, or a chip's `type`."""
 
+    file_keys: ClassVar[tuple[str, ...]] = ()
+    """Keys that name a file, which is looked for beside the board file that has the key."""
+
     name: str
 
     def pin_uses(self) -> Iterator[PinUse]:
@@ -46,6 +49,10 @@ class Part(Table, ABC):
 
     def faults(self, chips: Mapping[str, "Chip"]) -> Iterator[tuple[Key, str]]:
         """What cannot work with the chips that the board has, each with the key to blame."""
+        return iter(())
+
+    def mcu_faults(self, mcu: str, chips: Mapping[str, "Chip"]) -> Iterator[tuple[Key, str]]:
+        """What cannot work on this kind of board, each with the key to blame."""
         return iter(())
 
     def cautions(self, mcu: str, chips: Mapping[str, "Chip"]) -> Iterator[tuple[Key, str]]:
@@ -142,3 +149,12 @@ class OutputKind(StrEnum):
 
 class Output(Control):
     shows: ClassVar[OutputKind]
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The readings that it shows, each wired by its name. "" is the one that needs no name."""
+        return ("",)
+
+    def channel_name(self, channel: str) -> str:
+        """What bindings, states and painters call one of its readings."""
+        return f"{self.name}.{channel}" if channel else self.name

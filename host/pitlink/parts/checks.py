@@ -5,10 +5,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from pitlink.parts.base import Chip, Key, Part
 from pitlink.parts.digits import DigitChip, Digits
 from pitlink.parts.expander import Expander
+from pitlink.parts.grid import Grid
+from pitlink.parts.instruments import Instrument
 from pitlink.parts.layout import Layout, encode_config
 from pitlink.parts.pins import PinUse, Role
+from pitlink.parts.screens import Screen
 from pitwire import records
 
+# Estimates of what the firmware leaves free without PSRAM, less a reserve for the other parts.
+_HEAP_FOR_SCREENS = {
+    "esp32": 95_000,
+    "esp32s2": 65_000,
+    "esp32s3": 150_000,
+    "esp32c3": 110_000,
+    "esp32c6": 180_000,
+}
+_STRIP_BYTES = 5600
 _DOING = {
     Role.CONTACT: "read a contact",
     Role.ANALOG: "read a voltage",
@@ -34,7 +46,22 @@ def sharing_faults(
         taken = [claim for claim in claims if owners.setdefault(claim[1], part) is not part]
         for key, thing in taken[:1]:
             yield part, key, f"`{owners[thing].name}` already has {thing}. Move one of them"
+    yield from _overlapping(chips, parts)
     yield from _partly_reversed(chips, [part for part in parts if isinstance(part, Digits)])
+
+
+def _overlapping(chips: Mapping[str, Chip], parts: list[Part]) -> Iterator[tuple[Part, Key, str]]:
+    """Lettering may lie over an instrument, but one instrument would hide another."""
+    placed: list[tuple[Instrument | Grid, tuple[int, int, int, int]]] = []
+    for part in (it for it in parts if isinstance(it, Instrument | Grid)):
+        if isinstance(screen := chips.get(part.chip or ""), Screen):
+            left, top, right, bottom = box = part.box(screen)
+            for other, it in placed:
+                apart = it[0] >= right or it[1] >= bottom or it[2] <= left or it[3] <= top
+                if other.chip == part.chip and not apart:
+                    remedy = "Give each a `diameter` and an `at`, or a screen of its own"
+                    yield part, ("chip",), f"it would hide `{other.name}`. {remedy}"
+            placed.append((part, box))
 
 
 def _partly_reversed(
@@ -76,9 +103,17 @@ def size_faults(layout: Layout) -> Iterator[str]:
         ("bytes of output memory", len(idle), records.MAX_MEMORY),
         ("expander pins", layout.pins_end - records.FIRST_EXPANDER_PIN, pins_offered),
     ]
+    data = sum(len(device.data) for device in layout.devices)
+    if data > records.MAX_CONFIG:
+        sizes.append(("bytes of pictures and fonts", data, records.MAX_CONFIG))
     if all(size <= limit for _, size, limit in sizes):
         config = encode_config(layout.devices, idle)
         sizes.append(("bytes of configuration", len(config), records.MAX_CONFIG))
+        if screens := [chip for chip in layout.chips.values() if isinstance(chip, Screen)]:
+            # The board keeps the output memory, what is stale in it, and who owns each byte.
+            heap = len(config) + 5 * len(idle) + _STRIP_BYTES
+            heap += sum(it.heap(layout) for it in screens)
+            sizes.append(("bytes of heap for its screens", heap, _HEAP_FOR_SCREENS[layout.mcu]))
     for what, size, limit in sizes:
         if size > limit:
             yield f"this board needs {size} {what}, and one takes {limit}. Split it in two"

@@ -24,6 +24,11 @@ class Raw(OutputState):
     """Puts a needle at a pulse width or a step, whatever its dial and trim say."""
 
 
+def finite(state: OutputState) -> float | None:
+    value = state.value
+    return value if isinstance(value, (float, int)) and math.isfinite(value) else None
+
+
 class Scaled(Output):
     """An output that is given a reading in the sim's units."""
 
@@ -36,8 +41,7 @@ class Scaled(Output):
             yield ("range",), "the first reading must be below the second. Write [lowest, highest]"
 
     def reading(self, state: OutputState) -> float | None:
-        value = state.value
-        return value if isinstance(value, (float, int)) and math.isfinite(value) else None
+        return finite(state)
 
 
 class Gauge(Scaled):
@@ -92,7 +96,7 @@ class Gauge(Scaled):
         return self.degrees * (here - first) / (last - first)
 
     def position(self, state: OutputState) -> int:
-        value = self.reading(state)
+        value = finite(state)
         if value is None:
             value = self.range[0] if self.park is None else self.park
         elif isinstance(state, Raw):

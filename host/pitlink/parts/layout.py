@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pitlink.contract.board import NO_DATA, OutputState, Position
 from pitlink.parts.pins import PinRef, PinUse
-from pitwire.records import FIRST_EXPANDER_PIN
+from pitwire.records import FIRST_EXPANDER_PIN, HAS_DATA
 
 if TYPE_CHECKING:
     from pitlink.parts.base import Chip, Control
@@ -54,15 +54,20 @@ class Device:
     cost: Cost = NO_COST
     leased: bool = False
     """Its driver runs only while the host renews the lease."""
+    data: bytes = field(default=b"", repr=False)
+    """A block that its driver reads where it lies, such as a screen's pictures."""
 
 
 def encode_config(devices: Iterable[Device], idle: bytes | bytearray) -> bytes:
     config = struct.pack(">H", len(idle))
     for device in devices:
-        words = (device.address, device.size, len(device.params), *device.params)
+        count = len(device.params) | HAS_DATA * bool(device.data)
+        words = (device.address, device.size, count, *device.params)
         config += struct.pack(
             f">{len(device.driver) + 1}p{len(words)}H", device.driver.encode(), *words
         )
+        if device.data:
+            config += len(device.data).to_bytes(2) + device.data
     return config + idle
 
 
@@ -123,11 +128,12 @@ class Layout:
         size: int = 0,
         cost: Cost = NO_COST,
         leased: bool = False,
+        data: bytes = b"",
     ) -> int:
         """Append a device, and return the address of its output memory. That is even if it has
         several bytes, since a 16-bit value at an even address always arrives whole."""
         address = self._size + (self._size % 2 if size > 1 else 0)
-        self.devices.append(Device(driver, tuple(params), size, label, address, cost, leased))
+        self.devices.append(Device(driver, tuple(params), size, label, address, cost, leased, data))
         self.addresses.setdefault(label, address)
         self.has_leases |= leased
         self._size = address + size

@@ -69,3 +69,5 @@ class PinUse:
     """It must be sampled between all slices of work, as a knob's is."""
     pulled_up: bool = False
     """Something outside the board keeps it from floating."""
+    is_built_in: bool = False
+    """The board's maker has wired it, and has seen to it that the board still starts."""

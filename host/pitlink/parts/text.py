@@ -1,16 +1,21 @@
-"""A field of text on an LCD or an OLED."""
+"""A field of text on an LCD, an OLED or a colour screen."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from pitlink.contract.board import OutputState
+from pitlink.contract.styled import Cell
 from pitlink.parts.base import Chip, Key, Output, OutputKind
+from pitlink.parts.colors import Color
 from pitlink.parts.digits import lit_text
 from pitlink.parts.i2c import I2cChip
 from pitlink.parts.layout import Layout
+from pitlink.parts.lettering import TEXT, Font, dimmed
+from pitlink.parts.screens import CELL_HEIGHT, CELL_WIDTH, BoardLayer, Drawn, Screen
 from pitlink.parts.segments import NO_DATA_MARK
 
 _SCALES = {"small": 1, "medium": 2, "large": 3}
@@ -35,19 +40,21 @@ class TextChip(I2cChip):
     def first_cell(self, layout: Layout, field: "Text") -> int: ...
 
 
-class Text(Output):
+class Text(Output, Drawn):
     kind = "text"
     shows = OutputKind.TEXT
+    is_lettering: ClassVar[bool] = True
 
     chip: str
-    row: int = Field(0, ge=0, le=7, description="From 0 at the top, in small characters.")
-    column: int = Field(0, ge=0, le=20, description="From 0 at the left, in small characters.")
-    width: int = Field(ge=1, le=21, description="Characters of its own font.")
+    row: int = Field(0, ge=0, le=29, description="From 0 at the top, in small characters.")
+    column: int = Field(0, ge=0, le=59, description="From 0 at the left, in small characters.")
+    width: int = Field(ge=1, le=60, description="Characters of its own font.")
     align: Literal["left", "right", "center"] = "left"
     font: Literal["small", "medium", "large"] = Field(
-        "small", description="On an OLED: 1, 2 or 3 rows and columns to a character."
+        "small", description="On an OLED or a screen: 1, 2 or 3 rows and columns to a character."
     )
     brightness: float = Field(0.5, ge=0, le=1, description="An LCD's light is on above 0.")
+    color: Color | None = Field(None, description="On a colour screen. By default it is white.")
 
     @property
     def scale(self) -> int:
@@ -60,8 +67,10 @@ class Text(Output):
 
     def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
         chip = chips[self.chip]
-        if not isinstance(chip, TextChip):
+        if not isinstance(chip, TextChip | Screen):
             yield ("chip",), f"`{self.chip}` is a {chip.kind}, which shows no text"
+        elif self.color and not isinstance(chip, Screen):
+            yield ("color",), f"a {chip.kind} has one colour. Remove `color`"
         elif self.scale > 1 and not chip.has_fonts:
             yield ("font",), f"a {chip.kind} has one font. Remove `font`"
         else:
@@ -86,8 +95,33 @@ class Text(Output):
         pad = {"left": str.ljust, "right": str.rjust, "center": str.center}[self.align]
         return pad(text[: self.width], self.width)
 
+    @property
+    def screen_font(self) -> Font:
+        return Font(TEXT, CELL_WIDTH * self.scale, CELL_HEIGHT * self.scale, (0.85,))
+
+    def box(self, screen: Screen) -> tuple[int, int, int, int]:
+        left, top, font = self.column * CELL_WIDTH, self.row * CELL_HEIGHT, self.screen_font
+        return left, top, left + self.width * font.width, top + font.height
+
+    def board_layers(self, screen: Screen) -> list[BoardLayer]:
+        return [self.screen_font.layer(*self.box(screen)[:2], self.width, 1)]
+
+    def ink(self, state: OutputState) -> str:
+        """On a colour screen, the usual brightness of one half gives the whole colour."""
+        brightness = lit_text(state, self.brightness)[1]
+        return dimmed(state.color or self.color or "#ffffff", min(1, 0.4 + 1.2 * brightness))
+
+    def _paint_on_screen(self, address: int, memory: bytearray, state: OutputState) -> None:
+        text, ink = self.fit(lit_text(state, self.brightness)[0]), self.ink(state)
+        own = self.screen_font.memory([Cell(character, ink) for character in text])
+        memory[address : address + len(own)] = own
+
     def attach(self, layout: Layout) -> None:
         chip = layout.chips[self.chip]
+        if isinstance(chip, Screen):
+            address = layout.addresses[f"{self.chip}.{self.name}"]
+            layout.painters[self.name] = partial(self._paint_on_screen, address)
+            return
         assert isinstance(chip, TextChip)
         address = layout.addresses[self.chip]
         start = address + chip.first_cell(layout, self)

@@ -29,7 +29,11 @@ def pin_faults(
     for part, use in uses:
         owner, first = first_users.setdefault(use.pin, (part, use))
         if first is not use:
-            if use.bus_line is None or use.bus_line != first.bus_line:
+            if use.bus_line and first.bus_line and use.bus_line != first.bus_line:
+                lines = f"{use.bus_line} here, and {first.bus_line} for `{owner.name}`"
+                text = f"{use.pin} is used twice: it is {lines}. These cannot share it"
+                yield part, use.key, f"{text}, so give each its own pin", Severity.ERROR
+            elif use.bus_line is None or use.bus_line != first.bus_line:
                 remedy = "Give each its own pin"
                 if chip and not use.pin.chip:
                     remedy = _move(chip, use.role, taken)
@@ -64,7 +68,7 @@ def psram_faults(mcu: str, parts: Iterable[Part], psram: Set[int]) -> Iterator[s
 def _objection(chip: Mcu, part: Part, use: PinUse) -> tuple[str, Severity] | None:
     if cause := _why_unusable(chip, use):
         return cause, Severity.ERROR
-    if strap := chip.strapping.get(use.pin.number):
+    if (strap := chip.strapping.get(use.pin.number)) and not use.is_built_in:
         severity = Severity.ERROR if _can_stop_boot(strap, part, use) else Severity.WARNING
         return f"is a strapping pin: {strap.effect}", severity
     if doubt := chip.doubtful.get(use.pin.number):

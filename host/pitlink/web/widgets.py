@@ -13,6 +13,7 @@ from pitlink.parts.gauge import Gauge, Scaled
 from pitlink.parts.led import Led, lamp_level
 from pitlink.parts.lever import Lever
 from pitlink.parts.matrix import Matrix
+from pitlink.parts.screens import Screen
 from pitlink.parts.segments import fourteen_segments, seven_segments
 from pitlink.parts.switch import Button, OneContact
 from pitlink.parts.text import Text, TextChip
@@ -53,7 +54,7 @@ def widget_layout(board: Board, control: Control) -> Json:
             return {"widget": "digits", "width": control.width, "bars": _bars(board, control)}
         case Text():
             chip = board.chips[control.chip]
-            assert isinstance(chip, TextChip)
+            assert isinstance(chip, TextChip | Screen)
             screen = {"name": chip.name, "grid": chip.grid, "glows": chip.has_fonts}
             place = {"row": control.row, "column": control.column, "scale": control.scale}
             return {"widget": "text", "screen": screen, **place}

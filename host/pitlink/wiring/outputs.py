@@ -49,10 +49,15 @@ def _label(labels: Iterable[tuple[Value, str]], value: Value) -> str | None:
 
 class WiredOutput:
     def __init__(
-        self, board: str, control: Output, choices: tuple[OutputBinding, ...], lights: Lighting
+        self,
+        board: str,
+        control: Output,
+        choices: tuple[OutputBinding, ...],
+        lights: Lighting,
+        channel: str = "",
     ) -> None:
         self.board, self.control, self._choices, self._lights = board, control, choices, lights
-        self.name, self._kind = control.name, control.shows
+        self.name, self._kind = control.channel_name(channel), control.shows
         self.blinks = False
         self.shown: OutputState | None = None
 
@@ -105,9 +110,9 @@ class WiredOutput:
         elif value is not None:
             value = plain(value, self.control.width if isinstance(self.control, Digits) else None)
         if not (choice.brightness or self._lights.dimmer):
-            return OutputState(value)
+            return OutputState(value, None, choice.color)
         own = getattr(self.control, "brightness", 1.0)
-        return OutputState(value, _share(choice.brightness, values, own) * dimming)
+        return OutputState(value, _share(choice.brightness, values, own) * dimming, choice.color)
 
 
 class Outputs:
@@ -115,10 +120,13 @@ class Outputs:
         self, wired: Iterable[tuple[Board, Mapping[str, tuple[OutputBinding, ...]]]]
     ) -> None:
         self._all = [
-            WiredOutput(board.name, control, choices.get(name, ()), board.lighting)
+            WiredOutput(
+                board.name, control, choices.get(control.channel_name(it), ()), board.lighting, it
+            )
             for board, choices in wired
-            for name, control in board.controls.items()
+            for control in board.controls.values()
             if isinstance(control, Output)
+            for it in control.channels
         ]
         self._readers: dict[str, list[WiredOutput]] = defaultdict(list)
         for output in self._all:

@@ -12,6 +12,7 @@ from tests.firmware.wasm.board import MICROPYTHON
 from tests.parts.displays import test_showing, test_tm1638
 from tests.parts.gauges import test_parked_steppers
 from tests.parts.inputs import test_heap
+from tests.parts.screens import test_drawing
 from tests.support import ROOT
 from tests.support.length import SOAKING
 
@@ -22,6 +23,7 @@ HEAP_TESTS = [
     test_heap.test_no_expander_allocates_in_the_steady_state,
     test_showing.test_no_display_allocates,
     test_tm1638.test_it_does_not_allocate,
+    test_drawing.test_it_does_not_allocate,
     test_parked_steppers.test_it_leaves_and_parks_without_allocating,
 ]
 # The oracles drive the models from CPython, and run none of the firmware.

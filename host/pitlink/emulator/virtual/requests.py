@@ -82,6 +82,12 @@ class RequestHandler:
     def read(self, name: str) -> "Any":
         return self._part(name).show()
 
+    def picture(self, name: str) -> "Any":
+        screen = self._world.chips[name]
+        for piece in screen.memory():
+            self._record("picture", 0, piece)
+        return screen.layout()
+
     def snapshot(self) -> "dict[str, Any]":
         return {name: control.show() for name, control in self._world.controls.items()}
 

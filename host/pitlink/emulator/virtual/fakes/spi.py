@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 _UNDELAYED_HZ = 20_000_000  # Nothing but the speed of the processor then holds SoftSPI back.
+_NATIVE_PINS = {1: (14, 13), 2: (18, 23)}
+_FASTEST_ROUTED_HZ = 26_666_667
 
 
 class _SpiController(Peripheral):
@@ -73,16 +75,27 @@ class _SpiController(Peripheral):
                     tap.violate(f"the clock is {self._hertz} Hz, and it allows {tap.fastest_hz}")
             # Edge by edge is exact but slow, so whole bytes go where nobody could tell.
             plain = (
-                not (self._polarity or self._phase)
+                self._polarity == self._phase
                 and self._drives(self._sck)
-                and not self._sck.net.level
+                and self._sck.net.level == self._polarity
                 and (not self._mosi or self._drives_unwatched(self._mosi))
                 and len(taps) == sum(len(net.watchers) for net in group)
             )
+            if plain and buffer is None and all(hasattr(tap, "shift_block") for tap in taps):
+                self._by_block(bytes(data), taps)
+                return
+            data = bytes(data)  # An array of words goes out as the bytes that it is stored in.
             for index in range(len(data)):
                 byte = self._by_byte(data[index], taps) if plain else self._by_edge(data[index])
                 if buffer is not None:
                     buffer[index] = byte
+
+    def _by_block(self, data: bytes, taps: "list[Any]") -> None:
+        self._cpu.clock.spend(-(-len(data) * 8000 // (self._hertz // 1000)))
+        for tap in taps:
+            if tap.live:
+                fed = self._mosi and tap.data_in in self._mosi.net.group
+                tap.shift_block(data if fed else bytes(len(data)), self._polarity)
 
     def _by_byte(self, byte: int, taps: "list[Any]") -> int:
         self._cpu.clock.spend(-(-8_000_000 // self._hertz))
@@ -138,6 +151,10 @@ class SPI(_SpiController):
         for gpio in (self._sck, self._mosi):
             if gpio:
                 gpio.unit = self
+        lines = self._sck.number, self._mosi and self._mosi.number
+        is_routed = self._cpu.name == "esp32" and lines != _NATIVE_PINS[id]
+        if is_routed and baudrate > _FASTEST_ROUTED_HZ:
+            self._cpu.world.violate(f"SPI({id}) cannot reach {baudrate} Hz through the pin matrix")
 
     def _put(self, gpio: Gpio | None, level: int) -> None:
         if gpio and gpio.unit is self:
