@@ -7,7 +7,7 @@ from pitwire import TICKS
 from pitwire.frames import END, MAX_ESCAPED, MAX_FRAME, cobs_encode, unescape
 from pitwire.viper import ptr8, viper
 
-_BYTES_A_SLICE = 12
+_BYTES_A_SLICE = 6  # Each takes two calls into the port, and the next tick waits for them.
 _SPACE = 0x20
 # A write past the UART's 128 bytes would sleep for 10 ms, and credit can be a millisecond early.
 _FIFO = 116
