@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TICK_EVERY_BYTES = 512  # while the memory is searched
+_WRITES_IN_A_ROW = 4
 _RETRY_US = 500_000
 _PADDING = 255  # the owner of a byte that lies between two devices
 
@@ -45,7 +46,7 @@ class ConfiguredBoard:
         self.scanned: "list[Driver]" = []
         self.scanned_at = 0  # This is when the next device in line was last scanned.
         self._scan_times = array("I")
-        self._scan_at = self._write_at = 0
+        self._scan_at = self._write_at = self._writes = 0
         self._owners = bytearray(bytes([_PADDING]) * size)
         self._refreshed: "list[Driver]" = []
         self._config_at = 2
@@ -150,13 +151,20 @@ class ConfiguredBoard:
                     device = self.devices[owner]
                     end = int(device.address) + int(device.size)
                     if self._write(device, at):
-                        self._write_at = end
+                        self._note_write(device)
                         return True
             elif not left & _TICK_EVERY_BYTES - 1:
                 self.tick()
             left -= end - at
             at = end
         return False
+
+    def _note_write(self, device: Driver) -> None:
+        """A device keeps its turn for a few writes, as characters in a row cost less."""
+        self._writes = (
+            (self._writes + 1) % _WRITES_IN_A_ROW if self._write_at == device.address else 1
+        )
+        self._write_at = device.address + (0 if self._writes else device.size)
 
     @viper
     def _write(self, device: Driver, lowest: int) -> bool:

@@ -35,8 +35,8 @@ _READS_A_TURN = 5  # This reads a whole frame, since acknowledgements queue behi
 _WRITES_A_TURN = 4  # Reading frames faster than the displays can show them would be a waste.
 _SCAN_EVERY_US = 1000
 _SCAN_TURN_US = 150
-_LATE_US = 8000  # A scan that has waited this long does not wait for its turn,
-_LATE_TURN_US = 2500  # but such scans make way for one job after this long.
+_LATE_US = 7800  # A scan that has waited this long does not wait for its turn,
+_LATE_TURN_US = 6400  # but after this long, such scans leave a quarter as long to the jobs.
 _URGENT_REST_US = 200  # Other jobs get this long between two readings of the urgent chips.
 
 
@@ -75,7 +75,7 @@ class Firmware:
         """Each `next` runs one pass."""
         commands, outbox, poll = self._commands, self._outbox, self._line.poll
         work = self._jobs().__next__
-        urgent_at = rest_us = free_us = 0
+        urgent_at = rest_us = free_us = cut_at = 0
         while True:
             try:
                 board = commands.board
@@ -89,8 +89,13 @@ class Firmware:
                         # Slow readings earn a longer rest, or they would crowd out the jobs.
                         rest_us = _URGENT_REST_US + ((urgent_at - began & TICKS) >> 2)
                     late_turn_us = rest_us
-                if began - board.scanned_at & TICKS >= _LATE_US and board.scanned:
-                    board.scan(_LATE_US, late_turn_us)
+                if (
+                    began - board.scanned_at & TICKS >= _LATE_US
+                    and board.scanned
+                    and began - cut_at & TICKS >= late_turn_us >> 2
+                    and board.scan(_LATE_US, late_turn_us)
+                ):
+                    cut_at = ticks_us()
                 free_us = work()
                 # The host may ask for these figures. A longest of -1 asks to leave this pass out.
                 ended = ticks_us()
