@@ -35,8 +35,8 @@ _READS_A_TURN = 5  # This reads a whole frame, since acknowledgements queue behi
 _WRITES_A_TURN = 4  # Reading frames faster than the displays can show them would be a waste.
 _SCAN_EVERY_US = 1000
 _SCAN_TURN_US = 150
-_LATE_US = 7800  # A scan that has waited this long does not wait for its turn,
-_LATE_TURN_US = 6400  # but after this long, such scans leave a quarter as long to the jobs.
+_LATE_US = 7600  # A scan that has waited this long does not wait for its turn,
+_LATE_TURN_US = 8000  # but after this long, such scans leave a quarter as long to the jobs.
 _URGENT_REST_US = 200  # Other jobs get this long between two readings of the urgent chips.
 
 
@@ -105,19 +105,19 @@ class Firmware:
                         took = 0
                     commands.longest_us = took
                 passes = 1
-                if free_us:
-                    idle()
+                if board.urgent:
+                    if free_us:
+                        idle()
+                elif free_us:
                     # Until that time is up, only a tick or the host can make any work.
-                    while not (board.urgent or outbox.waiting):
-                        for _event in poll(0):
+                    while free_us:
+                        idle()
+                        yield
+                        passes += 1
+                        if tick() - ended & TICKS >= free_us or outbox.waiting:
                             break
-                        else:
-                            yield
-                            passes += 1
-                            if tick() - ended & TICKS < free_us:
-                                idle()
-                                continue
-                        break
+                        for _event in poll(0):
+                            free_us = 0
                     # Time that was spent asleep in `idle` is no part of a pass.
                     took = min(ticks_us() - began & TICKS, passes * took)
                 commands.passes += passes

@@ -106,3 +106,30 @@ def test_mending_a_sound_lcd_shows_nothing(build):
     seen = rig.board.history("it")
     rig.run(3500)
     assert rig.board.history("it") == seen and seen[-1][1] == "118.025"
+
+
+def test_a_brief_dip_in_an_lcds_supply_is_noticed(build):
+    rig = build(LCD)
+    rig.show(it="118.025")
+    rig.run(200)
+    rig.board.detach("it")
+    rig.board.attach("it")
+    rig.run(50)
+    assert rig.events(ChipMissing) == [ChipMissing("it")]
+    rig.run(800)
+    assert rig.board.read("it") == "118.025"
+
+
+def test_an_lcd_takes_a_row_of_characters_in_runs(build, monkeypatch):
+    rig = build(LCD)
+    rig.run(200)
+    driver, lengths = rig.board.modules["pitboard.drivers.hd44780"].Device, []
+    send = driver.send
+    monkeypatch.setattr(driver, "refresh", lambda self: None)
+    rig.run(20)
+    monkeypatch.setattr(
+        driver, "send", lambda it, data: lengths.append(len(data)) or send(it, data)
+    )
+    rig.show(it="12345678")
+    rig.run(20)
+    assert rig.board.read("it") == "12345678" and lengths == [10, 9, 9, 9, 5]

@@ -26,7 +26,8 @@ _SETTINGS = ((0x28, 100), (_DISPLAY_OFF, 100), (0x01, 2500), (0x06, 100), (0x0C,
 # two lines, no shift, left to right, on.
 _MENDING = _WAKE + ((0x28, 100), (0x02, 2500), (0x06, 100), (0x0C, 100))
 _MEND_EVERY_US = 3_000_000
-# A supply that was off for less than this is hardly likely, and mending would put it right.
+# A write would hide a dip in the supply, so the chip is checked first. Within a row of changed
+# characters, it is trusted for this long. Mending makes good a dip that falls among them.
 _TRUSTED_US = 40_000
 _RUN = 2  # Two characters take as long as an address and one: a millisecond, at 100 kHz.
 _STEPS = 10
@@ -40,8 +41,8 @@ class Device(I2cDriver):
         self._port = bytearray(1)
         self._both = view = memoryview(bytearray(_STEPS))  # an address and a character
         self._last, self._nibble, self._run = view[5:], view[5:8], view[1:]
-        self._light = self._heard_at = 0
-        self._is_checked = False
+        self._light = self._written_at = 0
+        self._is_mid_row = False
         self._cursor = -1
         self._steps_left = self._sent_at = self._wait_us = 0
 
@@ -64,14 +65,12 @@ class Device(I2cDriver):
         if self._steps_left:
             self._mend()
             return 0
-        if not self._is_checked and ticks_us() - self._heard_at & TICKS >= _TRUSTED_US:
+        if not self._is_mid_row or ticks_us() - self._written_at & TICKS >= _TRUSTED_US:
             self.receive(self._port)
             if self._port[0] & _ENABLE:  # only power-on leaves it high
                 raise OSError("it has lost power")
-            self._is_checked = True
-            return 0
-        self._is_checked = False
-        self._heard_at = ticks_us()
+        self._is_mid_row = False
+        self._written_at = ticks_us()
         if offset:
             return self._write_characters(offset)
         self._light = _LIGHT if self.memory[0] else 0
@@ -100,6 +99,8 @@ class Device(I2cDriver):
             self._encode(1, int(memory[offset]) + 0x20, _DATA)
         self.send(steps)
         self._cursor = address + count
+        if offset + count < int(self.size):
+            self._is_mid_row = bool(self.stale[offset + count])
         return count
 
     def refresh(self) -> None:

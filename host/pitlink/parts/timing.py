@@ -11,8 +11,8 @@ from pitwire.records import FIRST_EXPANDER_PIN
 
 # These five are copies of the limits in the firmware's loop, which `pitboard.main` explains.
 _SCAN_EVERY_US = 1000
-_LATE_US = 8000
-_LATE_TURN_US = 2500
+_LATE_US = 7600
+_LATE_TURN_US = 8000
 _WRITES_A_TURN = 4
 _URGENT_REST_US = 200
 _SAVE_US = 1100

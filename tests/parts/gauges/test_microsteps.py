@@ -1,0 +1,69 @@
+import random
+from itertools import pairwise
+
+import pytest
+
+from tests.parts.gauges.needles import load, points_at, settle
+
+MOTOR = '[stepper.it]\nmotor = "step-dir"\npins = [16, 17]\nrange = [0, 2400]\n'
+SIXTEENTHS = MOTOR + "microsteps = 16\n"
+LCD = '[text.lcd]\nchip = "hd44780"\npins = { sda = 21, scl = 22 }\nwidth = 16\n'
+
+
+@pytest.mark.parametrize(
+    ("keys", "turn", "speed", "acceleration"),
+    [
+        ("", 200, 400, 1500),
+        ("microsteps = 16", 3200, 6400, 24_000),
+        ("steps_per_turn = 3200", 3200, 6400, 24_000),
+        ("steps_per_turn = 3200\nmicrosteps = 1", 3200, 400, 1500),
+        ("steps_per_turn = 800", 800, 400, 1500),
+        ("steps_per_turn = 4320\nmicrosteps = 4", 4320, 1600, 6000),
+        ("microsteps = 256", 51_200, 12_000, 60_000),
+        ("microsteps = 16\nspeed = 900", 3200, 900, 24_000),
+    ],
+)
+def test_the_defaults_follow_the_microsteps(tmp_path, keys, turn, speed, acceleration):
+    board = load(tmp_path, MOTOR + keys)
+    assert board.controls["it"].turn == turn
+    assert board.layout.devices[0].params[:2] == (speed, acceleration)
+
+
+def test_only_a_driver_chip_has_microsteps(tmp_path):
+    tables = SIXTEENTHS.replace("step-dir", "x27").replace("16, 17", "16, 17, 18, 19")
+    with pytest.raises(Exception, match="only a STEP/DIR driver makes microsteps"):
+        load(tmp_path, tables)
+
+
+@pytest.mark.parametrize("home", ["stop = true", "sensor = 4\nreverse = true"])
+def test_it_homes_and_loses_no_step_in_wild_flight_beside_a_busy_lcd(build, home):
+    rig = build(f"{SIXTEENTHS}{home}\n{LCD}")
+    rig.run(1300)
+    assert settle(rig, "it") == 0
+    chance = random.Random(1)
+    for _ in range(20):
+        rig.show(it=chance.uniform(-300, 2700))
+        for _ in range(chance.choice([1, 2, 10, 20])):
+            rig.show(lcd=str(chance.getrandbits(50)))
+            rig.run(20)
+    points_at(rig, "it", 1234, 0)
+
+
+def test_late_microsteps_are_made_up_a_quarter_of_a_full_step_at_a_time(build):
+    rig = build(SIXTEENTHS + "speed = 3000\nsmooth_ms = 20", pass_us=1000)
+    rig.show(it=2400)
+    assert settle(rig, "it") == 2400
+    times = [at for at, step in rig.board.history("it") if 600 <= step <= 1800]
+    assert 1200e6 / (times[-1] - times[0]) == pytest.approx(3000, rel=0.01)
+    assert min(b - a for a, b in zip(times, times[5:], strict=False)) > 300
+    assert max(b - a for a, b in pairwise(times)) < 1500
+
+
+def test_the_model_cannot_follow_microsteps_that_come_too_fast(build):
+    keys = (
+        "microsteps = 2\nsteps_per_turn = 3200\nspeed = 6000\nacceleration = 15000\nsmooth_ms = 20"
+    )
+    rig = build(MOTOR + keys, pass_us=50)
+    rig.show(it=2400)
+    rig.run(1500)
+    assert settle(rig, "it") < 2300
