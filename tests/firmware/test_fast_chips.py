@@ -31,7 +31,8 @@ TIMED = {
         "STB lasted under 1 us",
     ),
     "74hc595": (
-        'chip.c = { type = "74hc595", pins = { din = 4, clk = 5, latch = 13 } }\nled.it.pin = "c.1"',
+        'chip.c = { type = "74hc595", pins = { din = 4, clk = 5, latch = 13 } }\n'
+        'led.it.pin = "c.1"',
         "the latch lasted under 1 us",
     ),
     "74hc165": (
