@@ -1,9 +1,10 @@
 import itertools
+from dataclasses import replace
 
 import pytest
 
-from pitlink.contract.sim import Readings
-from tests.wiring.rig import Cockpit, panel
+from pitlink.contract.sim import Described, Readings
+from tests.wiring.rig import Cockpit, panel, target
 
 
 def toggling():
@@ -113,3 +114,45 @@ def test_a_readback_that_glides_is_left_to_arrive():
         cockpit.run(0.04, toggle=hundredths / 100)
     cockpit.run(1)
     assert (len(cockpit.take()), cockpit.notices) == (1, [])
+
+
+def described(title, binding, name, value, **facts):
+    """A panel whose one target the aircraft has described with these facts."""
+    cockpit = Cockpit(panel((title, binding)), values={"shown": value}, parked=False)
+    cockpit.tell(Described(target(name), replace(target(name), readback="shown", **facts)))
+    cockpit.notches[name] = "shown", facts.get("positions")
+    return cockpit
+
+
+def test_known_positions_in_no_order_are_never_tried_the_wrong_way():
+    cockpit = described(
+        "selector.s", '{ set = "knob", values = [2, 4, 0] }', "knob", 5, positions=(0, 1, 4, 5, 2)
+    )
+    cockpit.move("s", 2)
+    cockpit.run(1)
+    assert (cockpit.take(), cockpit.values["shown"]) == ([("knob", -1)] * 3, 0)
+
+
+def test_a_switch_takes_the_two_ends_of_a_control_that_has_no_0_and_1():
+    cockpit = described("switch.s", '"knob"', "knob", 1, positions=(1, 2, 3))
+    cockpit.move("s", True)
+    cockpit.run(1)
+    assert cockpit.values["shown"] == 3
+
+
+def test_a_readback_that_creeps_to_its_position_is_not_taken_for_the_next_step():
+    cockpit = described(
+        "selector.s", '{ set = "knob", values = [0, 1, 2] }', "knob", 0.992, tolerance=0.01
+    )
+    cockpit.refuses = True
+    cockpit.move("s", 2)
+    cockpit.run(0.04, shown=0.998)
+    assert cockpit.take() == [("knob", 1)]
+
+
+def test_a_click_that_is_asked_for_in_every_position_stays_a_click():
+    cockpit = described("switch.s", '{ set = "pick", on = ["on", "off"] }', "pick", True)
+    for position in (True, False):
+        cockpit.move("s", position)
+        cockpit.run(1)
+    assert cockpit.take() == [("pick", "fired")] * 2

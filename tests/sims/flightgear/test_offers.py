@@ -44,6 +44,10 @@ def only_if(condition, command, **keys):
     return binding(f"property-{command}", "a", tags(condition=condition, **keys))
 
 
+def glide(start, end):
+    return only_if(tags(equals=tags(property="a", value=start)), "interpolate", value=end, time=1)
+
+
 POWER = tags(property="power")
 NO_POWER = f"<not>{POWER}</not>"
 
@@ -59,6 +63,13 @@ NO_POWER = f"<not>{POWER}</not>"
         (knob(action=adjust(factor=-1, min=-1, max=1)), [("selector", (-1, 0, 1))]),
         (knob(action=adjust(factor=0.333, min=0, max=1)), [("selector", (0, 0.333, 0.666, 0.999))]),
         (knob(action=adjust(factor=0.1, min=0, max=1)), [KNOB]),
+        (knob(action=adjust(factor=10, min=70, max=170)), [KNOB]),
+        (
+            clicked(
+                assign(1) + adjust("b", step=1, max=2), assign(0) + adjust("b", step=-1, min=0)
+            ),
+            [("selector", (0, 1, 2))],
+        ),
         (knob(action=adjust(min=0, max=8, wrap="true")), [KNOB]),
         (knob(action=adjust(min="0>", max="2 ")), [("selector", (0, 1, 2))]),
         # The release takes it out of its last position.
@@ -80,6 +91,10 @@ NO_POWER = f"<not>{POWER}</not>"
             ),
             [BUTTON],
         ),
+        # The second condition is judged before the first binding's glide has begun.
+        (clicked(glide(0, 1) + glide(1, 0), numbers=[0]), [SWITCH]),
+        (knob(action=script("lamp.toggle()"), property="a"), [SWITCH]),
+        (clicked(adjust(step=-10, min=225), adjust(step=10, max=700)), [KNOB]),
         (clicked(script("controls.gearDown(1)"), script("controls.gearDown(-1)")), [SWITCH]),
         (
             clicked(script("controls.stepMagnetos(1)"), script("controls.stepMagnetos(-1)")),
@@ -149,6 +164,15 @@ def test_a_binding_that_many_controls_share_is_not_their_position():
     offers = offers_in("".join(picks))
     assert [(it.readback, it.changes) for it in offers] == [
         (f"/a{at}", (f"/a{at}",)) for at in range(10)
+    ]
+
+
+def test_a_script_is_not_taken_to_flip_what_the_wheel_turns():
+    _, body = clicked(script("trim.centre()"), adjust(step=1), adjust(step=-1), numbers=[0, 3, 4])
+    turned = animation("rotate", "It", tags(property="a", factor=90))
+    assert [it.kind for it in offers_in(animation("pick", "It", body) + turned)] == [
+        "knob",
+        "button",
     ]
 
 

@@ -52,6 +52,14 @@ chip = "esp32"
 type = "74hc165"
 pins = { data = 27, clk = 25, load = 26 }
 chain = 8
+[selector.lock]
+pins = [16, 17]
+centre_off = true
+spring = [0, 2]
+flightgear = [
+  { on = 0, control = "inputs/Lock", mouse = "middle" },
+  { on = 2, control = "inputs/Lock" },
+]
 """
 
 
@@ -95,7 +103,7 @@ def flight(testbed, tmp_path_factory):
 
 def test_each_is_offered_for_the_part_that_suits_it():
     expected = {name: kind for name, kind, _, _ in POSITIONED} | dict.fromkeys(KNOBS, "knob")
-    expected |= {"Dimmer": "lever", "Horn": "button"}
+    expected |= {"Dimmer": "lever", "Horn": "button", "Lock": "button"}
     offers = offered()
     assert {name: offers[name].kind for name in expected} == expected
     assert [offers[it].changes for it in ("Battery", "Horn")] == [("/in/battery",), ("/in/horn",)]
@@ -135,6 +143,13 @@ def test_a_knob_counts_up_clockwise_and_down_again(flight, testbed, name):
     for detents, value in [(2, 302), (-3, 299)]:
         flight[0].turn(name.lower(), detents)
         testbed.wait_for(path, value)
+
+
+def test_a_sprung_switch_is_held_either_way(flight, testbed):
+    testbed.set("/in/lock", 0)
+    for position in (2, 1, 0, 1):
+        flight[0].set("lock", position)
+        testbed.wait_for("/in/lock", position - 1)
 
 
 def test_a_lever_slides_and_a_button_is_held(flight, testbed):

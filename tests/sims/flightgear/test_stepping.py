@@ -14,6 +14,7 @@ from tools.standins.flightgear.aircraft import (
     adjust,
     animation,
     assign,
+    binding,
     clicked,
     cycle,
     knob,
@@ -130,6 +131,12 @@ def test_a_positive_step_is_the_mouse_button_that_was_named():
 
 def test_a_positive_step_stays_the_wheel_up_though_it_counts_down():
     assert amounts(*interaction_of(scrolled(adjust(step=-1), adjust(step=1))).steps) == [-1, 1]
+
+
+@pytest.mark.parametrize(("command", "repeat"), [("adjust", 0.1), ("toggle", None), ("swap", None)])
+def test_a_held_button_repeats_unless_that_would_undo_its_press(command, repeat):
+    action = tags(repeatable="true") + binding(f"property-{command}", "a", tags(step=1))
+    assert interaction_of(clicked(action, numbers=[0])).repeat == repeat
 
 
 def flattened(node):

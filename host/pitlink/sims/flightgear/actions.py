@@ -133,9 +133,9 @@ class ActionSender:
             case Hold(down=True):
                 self._held[key] = interaction
                 self._send(clicks.press(interaction.click))
-                if interaction.click.interval is not None:
+                if interaction.repeat is not None:
                     # The first repeat waits twice as long, as it does for the mouse.
-                    self._repeat_after(2 * interaction.click.interval, key, interaction)
+                    self._repeat_after(2 * interaction.repeat, key, interaction)
             case Hold():
                 self._release(key, interaction)
             case Pulse():
@@ -159,7 +159,7 @@ class ActionSender:
         def repeat() -> None:
             if self._is_answering():
                 self._send(clicks.press(interaction.click))
-            self._repeat_after(interaction.click.interval or 0, key, interaction)
+            self._repeat_after(interaction.repeat or 0, key, interaction)
 
         self._stop_repeating(key)
         loop = asyncio.get_running_loop()

@@ -117,7 +117,7 @@ class Effect:
                     _fire(up, properties)
                     if properties.writes or (enabled and not condition):
                         break
-            self._results[path, value] = properties.values[path]
+            self._results[path, value] = properties.at_rest(path)
         return self._results[path, value]
 
     def starts(self, path: str) -> list[Known]:
@@ -138,7 +138,7 @@ class Effect:
         if path not in self._steps:
             ends = sorted(it for it in self.starts(path) if isinstance(it, float)) or [0.0]
             inside = [a + (b - a) * part for a, b in pairwise(ends) for part in (0.2, 0.45, 0.7)]
-            outside = [ends[0] - 3, ends[0] - 2, ends[-1] + 2, ends[-1] + 3]
+            outside = [it for far in (2, 3, 1000, 1001) for it in (ends[0] - far, ends[-1] + far)]
             self._steps[path] = self._usual_move(path, ends + inside) or self._usual_move(
                 path, ends + outside
             )
@@ -221,9 +221,9 @@ def _fire(bindings: Sequence[Args], properties: Properties) -> None:
         condition, writes = binding.get("condition"), properties.writes
         holds = _holds(condition, properties)
         if holds or (holds is None and believed in (None, condition)):
-            before = properties.values.get(properties.watched or "")
+            before = properties.at_rest(properties.watched or "")
             _command(binding, properties)
-            changed = properties.values.get(properties.watched or "") != before
+            changed = properties.at_rest(properties.watched or "") != before
             steps = binding["command"] != "property-assign"
             if holds is None and properties.writes > writes and (changed or not steps):
                 believed = condition
@@ -242,7 +242,9 @@ def _command(binding: Args, properties: Properties) -> None:
     match name.removeprefix("property-"):
         case "toggle":
             result = calculate("==", present, 0.0)
-        case "assign" | "interpolate":
+        case "interpolate":
+            return properties.glide(path, values[-1] if values else theirs)
+        case "assign":
             result = values[-1] if values else theirs
         case "adjust" if isinstance(present, float):
             result = _adjusted(present, binding)

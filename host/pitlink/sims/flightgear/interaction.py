@@ -17,12 +17,12 @@ from pitlink.sims.flightgear.opposites import Pair
 
 TRAVEL = 2.5
 """Seconds for something that Nasal moves, such as a door, to arrive."""
-_MOVES = ("property-adjust", "property-cycle")
+MOVES = ("property-adjust", "property-cycle")
 NOTCH_TOLERANCE = 0.01
 """So that a third of the flaps can be written 0.33."""
 _COMMON_FROM = 8
 _LARGEST_FAMILY = 32
-_MOST_NOTCHES, _MOST_FRACTIONS = 12, 6
+_MOST_COUNTED, _MOST_MEASURED = 12, 6
 _TOGGLES = re.compile(r"toggle", re.IGNORECASE)
 
 
@@ -57,6 +57,12 @@ class Interaction:
     def ways(self) -> frozenset[Way]:
         has = {Way.STEP: self.steps, Way.SET: self.slide, Way.TOGGLE: self.toggles}
         return frozenset({Way.HOLD, Way.PULSE, *(way for way in has if has[way])})
+
+    @property
+    def repeat(self) -> float | None:
+        """Seconds between a held button's repeats. A second flip would only undo the first."""
+        swaps = any(it["command"] == "property-swap" for it in self.click.down)
+        return None if self.toggles or swaps else self.click.interval
 
     def describe(self, declared: Target) -> Target:
         gestures = self.click, *(self.steps or ())
@@ -250,7 +256,9 @@ def _pressed(control: CockpitControl, click: Effect) -> Interaction:
             tolerance = NOTCH_TOLERANCE if path in NOTCHED.values() else 1e-4
             return Interaction(click.gesture, None, None, False, path, SETTLE, tolerance)
     # A function of the aircraft's hides the position, unless the object itself shows it.
-    shown = None if click.up else control.shown
+    has_one_job = len({str([*map(_identity, it.down)]) for it in control.gestures.values()}) == 1
+    starts_from_off = not control.marks or control.marks[0] <= 0
+    shown = control.shown if has_one_job and starts_from_off and not click.up else None
     is_flipped = shown and control.is_hinged and click.script and not click.written
     if not (is_flipped or _TOGGLES.search(click.script)):
         return Interaction(click.gesture, None, None, False, None, 2 * SETTLE)
@@ -274,9 +282,9 @@ def _least_gap(values: Sequence[Known]) -> float:
 
 def _notches(values: list[Known]) -> tuple[Value, ...]:
     """A dimmer's many even steps are no positions: any value between them is as good."""
-    has_fractions = any(isinstance(it, float) and not it.is_integer() for it in values)
-    is_even = effects.order_of(values) and len(set(_gaps(values)[1:-1])) <= 1
-    is_many = len(values) > (_MOST_FRACTIONS if has_fractions else _MOST_NOTCHES)
+    gaps = set(_gaps(values)[1:-1])
+    is_even = effects.order_of(values) and len(gaps) <= 1
+    is_many = len(values) > (_MOST_COUNTED if gaps == {1} else _MOST_MEASURED)
     return () if is_even and is_many else _listed(values)
 
 
@@ -301,7 +309,7 @@ def _slide(moves: list[Args], rest: Gesture) -> Slider | None:
 
 def _split_moves(bindings: list[Args]) -> tuple[list[Args], list[Args]]:
     """The bindings that step a property, and then the others, with their direction removed."""
-    moves = [each for each in bindings if each["command"] in _MOVES and "property" in each]
+    moves = [each for each in bindings if each["command"] in MOVES and "property" in each]
     return moves, [each | {"offset": 0} for each in bindings if each not in moves]
 
 

@@ -69,6 +69,7 @@ _ARITHMETIC: dict[str, Callable[..., float]] = {
     "math.clamp": lambda value, low, high: min(max(value, low), high),
 }
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+_GOAL = "goal:"
 _UNKNOWN: Tree = ("constant", None)
 _WORDS = {"true": 1.0, "false": 0.0}
 
@@ -118,6 +119,14 @@ class Properties:
     def write(self, path: str, value: Known | None) -> None:
         self.values[path], self.written[path] = value, None
         self.writes += path == self.watched
+
+    def glide(self, path: str, value: Known | None) -> None:
+        """An interpolation takes time, so the rest of the click still sees the old value."""
+        self.write(path, self.values.get(path))
+        self.values[_GOAL + path] = value
+
+    def at_rest(self, path: str) -> Known | None:
+        return self.values.get(_GOAL + path, self.values.get(path))
 
 
 def tokens(script: str) -> list[str]:
@@ -321,8 +330,9 @@ class _Run:
                 return self._read(_node(*parts))
             case "setprop", [*parts, value]:
                 return self._write(_node(*parts), value)
-            case "interpolate", [place, value, _]:
-                return self._write(place if isinstance(place, _Node) else _node(place), value)
+            case "interpolate", [place, float() | None as goal, _]:
+                if gliding := place if isinstance(place, _Node) else _node(place):
+                    self._properties.glide(gliding.path, goal)
             case "props.globals.getNode" | "props.globals.initNode" | "props.getNode", [path, *_]:
                 return _node(path)
             case name, _ if name in _LIBRARY:

@@ -8,7 +8,7 @@ from pitlink.config.editing.toml_values import inline_toml
 from pitlink.contract.actions import Value
 from pitlink.sims.flightgear.animations import Args, CockpitControl
 from pitlink.sims.flightgear.effects import KEYS_UP, Effect, goes_round, number_in, properties_in
-from pitlink.sims.flightgear.interaction import Cockpit, Interaction, marked_positions
+from pitlink.sims.flightgear.interaction import MOVES, Cockpit, Interaction, marked_positions
 from pitlink.sims.flightgear.nasal import known
 
 Part = Literal["switch", "selector", "knob", "button", "lever"]
@@ -85,7 +85,13 @@ def _offers(cockpit: Cockpit, control: CockpitControl) -> Iterator[Offer]:
 def _job(effect: Effect) -> list[Args]:
     """Buttons whose bindings differ only in their conditions do one job."""
     bindings = effect.down or effect.gesture.down
-    return [{key: it[key] for key in it if key != "condition"} for it in bindings]
+    return [{key: it[key] for key in it if _matters(key, it)} for it in bindings]
+
+
+def _matters(key: str, binding: Args) -> bool:
+    if key == "offset":
+        return binding["command"] in MOVES or "cmdarg" in str(binding.get("script"))
+    return key != "condition"
 
 
 def _flips(effect: Effect, path: str, ends: list[Value]) -> bool:
@@ -138,7 +144,7 @@ def _offer(
         notes.append(f"it goes the other way through {interaction.partner}, but not for a button")
     if interaction.toggles and not interaction.readback:
         notes.append("a switch needs `state`")
-    elif kind == "button" and control.is_hinged and not changes:
+    elif kind == "button" and control.shown and not changes:
         notes.append(f"a switch needs `state`, which may be {control.shown}")
     if needs := _needs(used[0], changes):
         notes.append(f"it depends on {', '.join(needs)}")

@@ -44,22 +44,29 @@ def likeliest_first(effect: Effect, shown: str | None) -> list[str]:
 
 def pair_of(forward: Effect, back: Effect, shown: str | None = None) -> Pair | None:
     """None unless they are opposites."""
-    for path in likeliest_first(forward, shown):
-        if path not in back.written:
-            continue
-        found = effects.positions(path, forward, back)
-        if len(found) == 2 and (
-            effects.goes_round(path, forward, found) or effects.goes_round(path, back, found[::-1])
-        ):
-            continue  # That is a toggle, which has no direction.
-        if found:
-            return Pair(forward, back, path, effects.order_of(found), found)
-        if (step := forward.step(path)) * back.step(path) < 0:
-            return Pair(forward, back, path, 1 if step > 0 else -1)
+    paths = (it for it in likeliest_first(forward, shown) if it in back.written)
+    pairs = filter(None, (_pair_on(it, forward, back) for it in paths))
+    if pair := next(pairs, None):
+        if len(pair.positions) != 2 or pair.path == shown:
+            return pair
+        # Two values may be only a side effect, such as the power that comes on with the volume.
+        return next((it for it in pairs if len(it.positions) != 2), pair)
     (one, up), (other, down) = (_without_direction(it.script) for it in (forward, back))
     return (
         Pair(forward, back, None, 1 if up > down else -1) if one == other and up != down else None
     )
+
+
+def _pair_on(path: str, forward: Effect, back: Effect) -> Pair | None:
+    if not (found := effects.positions(path, forward, back)):
+        step = forward.step(path)
+        return (
+            Pair(forward, back, path, 1 if step > 0 else -1) if step * back.step(path) < 0 else None
+        )
+    flips = effects.goes_round(path, forward, found) or effects.goes_round(path, back, found[::-1])
+    if len(found) == 2 and flips:
+        return None
+    return Pair(forward, back, path, effects.order_of(found), found)
 
 
 def family(effect: Effect) -> Hashable:

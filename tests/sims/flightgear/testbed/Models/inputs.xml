@@ -67,6 +67,16 @@
     </action>
   </animation>
   <animation>
+    <type>pick</type><object-name>CourseDownFast</object-name>
+    <action>
+      <button>0</button>
+      <binding>
+        <command>property-adjust</command><property>in/course</property>
+        <step>-10</step>
+      </binding>
+    </action>
+  </animation>
+  <animation>
     <type>pick</type><object-name>CourseUpFast</object-name>
     <action>
       <button>0</button>
@@ -319,6 +329,24 @@
         <script>testbed.zoom(-1)</script>
       </binding>
     </decrease>
+  </animation>
+
+  <!-- A switch that springs back to its centre from either side. -->
+  <animation>
+    <type>knob</type><object-name>Lock</object-name>
+    <axis><z>1</z></axis>
+    <action>
+      <binding>
+        <command>property-adjust</command><property>in/lock</property>
+        <min>-1</min><max>1</max>
+      </binding>
+    </action>
+    <release>
+      <binding>
+        <command>property-assign</command><property>in/lock</property>
+        <value>0</value>
+      </binding>
+    </release>
   </animation>
 
   <!-- A slider, and a push button. -->
