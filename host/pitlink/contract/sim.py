@@ -101,7 +101,7 @@ class SimState:
     """The sim's own version, if it says. Like the aircraft, it can choose a board's overrides."""
     why_not_parked: str = ""
     """The condition that failed, in words that can follow "because"."""
-    unready: frozenset[Target] = frozenset()
+    unready: frozenset[Target] = field(default=frozenset(), repr=False)
     """Targets that the client is still learning about. Only what acts on them has to wait."""
 
 
