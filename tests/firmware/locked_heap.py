@@ -6,6 +6,7 @@ The host's bytes come in bursts that end in a zero, one burst every 20 ms."""
 
 import binascii
 import sys
+from array import array
 
 import micropython
 
@@ -23,6 +24,7 @@ class World:
     passes = 0
     sent = bytearray(400_000)
     sent_length = 0
+    registers = None  # Machine code reads these words in place of `mem32`.
 
 
 def wave(pin):
@@ -130,7 +132,7 @@ peripherals = dict.fromkeys(("ADC", "PWM", "SPI", "SoftSPI", "I2C", "SoftI2C"), 
 sys.modules["machine"] = module(
     Pin=Pin, Encoder=Encoder, idle=lambda: None, unique_id=lambda: b"123456", **peripherals
 )
-sys.modules["machine"].mem32 = Registers()
+mem32 = sys.modules["machine"].mem32 = Registers()
 sys.modules["machine"].bitstream = lambda pin, encoding, timing, data: None
 sys.modules["time"] = module(
     ticks_us=lambda: World.now_us, ticks_ms=lambda: World.now_ms, sleep_us=lambda _: None
@@ -152,6 +154,8 @@ def play(firmware):
         World.now_ms = World.now_ms - LAST_TICK - (World.passes % 4 != 0) & LAST_TICK
         if World.passes % 80 == 0:
             World.is_open = True
+        if World.registers:
+            World.registers[15], World.registers[16] = mem32[0x3C], mem32[0x40]
         firmware.step()
 
 
@@ -162,8 +166,12 @@ def load(path):
 
 
 def main():
+    from pitboard import chip
     from pitboard.main import Firmware
 
+    if isinstance(chip.gpio_registers(), int):
+        World.registers = array("I", [0] * 17)
+        chip.gpio_registers = lambda: World.registers
     firmware = Firmware("locked")
     load(sys.argv[1])
     play(firmware)

@@ -4,7 +4,8 @@ import pytest
 
 from pitlink.emulator.panel import HardwareError
 from pitlink.emulator.virtual import processor
-from pitlink.link.protocol.events import FirmwareError
+from pitlink.link.protocol.events import ConsoleLine, FirmwareError
+from tools.rv32.board import Rv32Board
 
 # The lowest and highest GPIOs that a contact may have, then STEP and DIR, and the top speed in MHz.
 CHIPS = {
@@ -143,3 +144,19 @@ def test_soft_spi_without_its_delays_is_too_fast(build):
     main = "import pitboard.main, pitboard.pins\npitboard.pins.SPI_HERTZ = 1_200_000\n"
     with pytest.raises(HardwareError, match="the clock is 20000000 Hz"):
         build(TIMED["max7219"][0], files={"/main.py": main + "pitboard.main.run()"}).run(100)
+
+
+@pytest.mark.rv32
+def test_ctrl_c_stops_machine_code_that_has_more_steps_than_time(build):
+    motor = 'motor = "step-dir", microsteps = 256, range = [0, 38400], smooth_ms = 20'
+    pins = ([0, 1], [3, 4], [5, 6], [7, 10])
+    tables = "".join(f"stepper.m{n} = {{ {motor}, pins = {it} }}\n" for n, it in enumerate(pins))
+    rig = build(tables, "esp32c3", runner=Rv32Board)
+    rig.show(m0=38400, m1=38400, m2=38400, m3=38400)
+    rig.run(150)
+    rig.board.write(b"\r\3")
+    rig.run(100)
+    stopped_at = rig.board.read("m3")
+    rig.run(500)
+    assert any(line.is_repl for line in rig.events(ConsoleLine))
+    assert rig.board.read("m3") == stopped_at > 100

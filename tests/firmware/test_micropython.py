@@ -2,13 +2,17 @@
 
 import ast
 import os
+import platform
 import subprocess
+import sys
 from pathlib import Path
 
 import mpy_cross
 import pytest
 
 from pitlink.config.load import load_board
+from pitlink.emulator.spec import fill_flash
+from pitlink.link.flashing.image import board_files
 from pitlink.link.protocol.clock import BoardClock
 from pitlink.link.protocol.events import Detents, PinValue
 from pitlink.link.protocol.inputs import InputDecoder
@@ -115,3 +119,11 @@ def test_nothing_allocates_in_the_steady_state(tmp_path):
     assert kinds - {"PinsRead"} == {"Hello", "Snapshot", "PinValue", "Detents", "RawValue", "Stats"}
     moved = {event.pin for event in found if isinstance(event, PinValue | Detents)}
     assert moved == {*layout.knobs, *(pin for r in layout.readers.values() for pin in r.pins)}
+
+
+@pytest.mark.micropython
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the unix port has viper only on x86")
+def test_nothing_allocates_in_machine_code(tmp_path, monkeypatch):
+    fill_flash(tmp_path / "flash", board_files("locked", "x64"))
+    monkeypatch.setattr(sys.modules[__name__], "FIRMWARE", tmp_path / "flash/lib")
+    test_nothing_allocates_in_the_steady_state(tmp_path)

@@ -10,7 +10,7 @@ from pitlink.config.load import load_board
 from tests.firmware import test_micropython
 from tests.firmware.wasm.board import MICROPYTHON
 from tests.parts.displays import test_showing, test_tm1638
-from tests.parts.gauges import test_parked_steppers
+from tests.parts.gauges import test_microsteps, test_parked_steppers
 from tests.parts.inputs import test_heap
 from tests.parts.screens import test_drawing
 from tests.support import ROOT
@@ -24,6 +24,7 @@ HEAP_TESTS = [
     test_showing.test_no_display_allocates,
     test_tm1638.test_it_does_not_allocate,
     test_drawing.test_it_does_not_allocate,
+    test_microsteps.test_microsteps_do_not_allocate,
     test_parked_steppers.test_it_leaves_and_parks_without_allocating,
 ]
 # The oracles drive the models from CPython, and run none of the firmware.

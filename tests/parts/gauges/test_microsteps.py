@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.firmware import test_micropython
 from tests.parts.gauges.needles import load, points_at, settle
 
 MOTOR = '[stepper.it]\nmotor = "step-dir"\npins = [16, 17]\nrange = [0, 2400]\n'
@@ -67,3 +68,13 @@ def test_the_model_cannot_follow_microsteps_that_come_too_fast(build):
     rig.show(it=2400)
     rig.run(1500)
     assert settle(rig, "it") < 2300
+
+
+@pytest.mark.micropython
+def test_microsteps_do_not_allocate(tmp_path, monkeypatch):
+    board = """board = { name = "locked", chip = "esp32" }
+    stepper.it = { motor = "step-dir", pins = [16, 33], microsteps = 256 }
+    knob.dial.pins = [25, 26]
+    lever.throttle.pin = 34"""
+    monkeypatch.setattr(test_micropython, "EVERY_DRIVER", board)
+    test_micropython.test_nothing_allocates_in_the_steady_state(tmp_path)
