@@ -11,6 +11,7 @@ NAMES = {
     "BeaconLtSwtch": "",
     "LandingLight": "lights the beacon too",
     "flight_director": "",
+    "GearLever": "",
     "flap": "the lever (0 to 1)",
     "CowlFlapsHandle": "",
 }
@@ -28,6 +29,7 @@ NAMES = {
         ("flap", ["flap", "CowlFlapsHandle"]),
         ("comknobkhz", ["COMknobKHZ"]),
         ("light", ["LandingLight", "BeaconLtSwtch", "flight_director"]),
+        ("landing gear", ["GearLever"]),
         ("(0", ["flap"]),
         ("beacon zebra", []),
         ("", list(NAMES)),

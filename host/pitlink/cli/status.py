@@ -22,7 +22,8 @@ def _describe(state: SimState) -> str:
         return "not answering"
     # On one line, so that a sim's text cannot pass for a line of the log.
     aircraft = " ".join((state.aircraft or "").split())[:80]
-    return ", ".join(filter(None, (state.phase, aircraft)))
+    phase = f"reading the cockpit while {state.phase}" if state.unready else state.phase
+    return ", ".join(filter(None, (phase, aircraft)))
 
 
 class StatusLog:

@@ -80,7 +80,9 @@ def ranked(
 
     `fields` gives an item's texts, beginning with the most telling. `weight` is below 1 for an item
     that is seldom what people look for. Between equals, the one with less else to say wins."""
-    words = [*map(_Word, search.lower().split()[:MOST_WORDS])]
+    typed = search.lower().split()[:MOST_WORDS]
+    # Sims call the landing gear plain "gear".
+    words = [_Word(it) for it in typed if not (it == "landing" and "gear" in typed)]
     if not words:
         return list(items)
     scored = []

@@ -132,6 +132,7 @@ class _Setup:
         self._loop.call(self._bridge.rewire, [self.board])
         self._loop.call(self._sim.let_in.set)
         patience = JOIN_PATIENCE * self._waiter.timeout
-        if not self._waiter.until(lambda: self._bridge.status.live, patience):
+        status = self._bridge.status
+        if not self._waiter.until(lambda: status.live and not status.live.state.unready, patience):
             raise self._waiter.failure(f"{self._sim.label} is not ready. {self._sim.dialect.setup}")
         return SimFixture(self._sim, self._loop, self._waiter)
