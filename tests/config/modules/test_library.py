@@ -13,9 +13,7 @@ from pitlink.sims import dialects
 from tests.support import BOARDS
 from tests.support.daemon import pitlink
 
-HEADING = """
-[board]
-name = "a"
+HARDWARE = """
 chip = "esp32s3"
 [chip.windows]
 type = "max7219"
@@ -32,7 +30,8 @@ USES = [
 ]
 
 
-def with_all_parts(folder, name, parameters):
+def board_text(name, parameters, board="m"):
+    """A board with every part of one module."""
     pins, offsets = iter(range(4, 19)), itertools.count(0, 8)
     keys = {"type": name, **parameters}
     for part in MODULES[name].parts:
@@ -41,7 +40,11 @@ def with_all_parts(folder, name, parameters):
             keys[part.name] = {"chip": "windows", "offset": next(offsets)}
         else:
             keys[part.name] = [*itertools.islice(pins, count)] if count else next(pins)
-    (folder / "a.toml").write_text(f"module.m = {inline_toml(keys)}{HEADING}")
+    return f'module.{board} = {inline_toml(keys)}\n[board]\nname = "{board}"{HARDWARE}'
+
+
+def with_all_parts(folder, name, parameters):
+    (folder / "m.toml").write_text(board_text(name, parameters))
     return load_boards([folder], dialects())[0]
 
 

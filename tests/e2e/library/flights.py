@@ -4,6 +4,7 @@ import re
 from contextlib import contextmanager
 
 from pitlink.testing import VirtualBoard
+from tests.config.modules.test_library import USES, board_text
 from tests.support import BOARDS
 from tests.support.daemon import Daemon
 
@@ -13,6 +14,12 @@ TUNED = {
     "nav": "/instrumentation/nav/frequencies/selected-mhz",
     "transponder": "/instrumentation/transponder/id-code",
 }
+
+
+def complaints(bridge):
+    """With an engine running there is no sync, and the bridge rightly says so."""
+    pattern = re.compile("(warning|error): (?!Left as they are)", re.I)
+    return [line for line in bridge.lines if pattern.search(line)]
 
 
 class Panel:
@@ -34,7 +41,7 @@ class Panel:
         return float(shown)
 
     def complaints(self):
-        return [line for line in self.bridge.lines if re.search("warning:|error:", line, re.I)]
+        return complaints(self.bridge)
 
 
 @contextmanager
@@ -47,6 +54,22 @@ def flying(name, option, address, **positions):
             bridge.wait_for(f"{name} is live")
             bridge.wait_for("running")
             yield Panel(board, bridge)
+
+
+def names_that_are_missing(sim, folder):
+    """What the bridge has against any part of any module, in the aircraft that is running."""
+    for number, use in enumerate(USES):
+        (folder / f"m{number}.toml").write_text(board_text(*use, f"m{number}"))
+    # This is reported once all properties have been looked up and the cockpit has been read.
+    (folder / "last.toml").write_text(
+        'board = { name = "last", chip = "esp32" }\n'
+        'button.last = { pin = 4, flightgear.control = "no/such-control" }\n'
+        'led.lamp = { pin = 13, flightgear = "/no/such-property" }'
+    )
+    with Daemon(folder, "--flightgear", sim.address) as bridge:
+        bridge.wait_for("no/such-control", timeout=120)
+        bridge.wait_for("no/such-property")
+    return [line for line in complaints(bridge) if "no/such-" not in line]
 
 
 PARKED = {"gear_lever": True, "throttle_lever": 0.225}

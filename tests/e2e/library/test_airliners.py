@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, tune_radios
+from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, names_that_are_missing, tune_radios
 from tools.flightgear import launch
 from tools.standins.flightgear.remote import RealSim
 
@@ -65,8 +65,18 @@ def put_in_the_air(sim):
         }
     )
     sim.wait_for("/gear/gear[1]/wow", False)
-    airborne = sim.get("/sim/time/elapsed-sec")
-    sim.wait_for("/sim/time/elapsed-sec", lambda seconds: seconds > airborne + 6, timeout=PATIENCE)
+    fly_on(sim, 6)
+
+
+def fly_on(sim, seconds):
+    end = sim.get("/sim/time/elapsed-sec") + seconds
+    sim.wait_for("/sim/time/elapsed-sec", lambda now: now > end, timeout=PATIENCE)
+
+
+def choose_mode(sim, panel, button):
+    """A new mode may put the present value in its window, which must be there before a turn."""
+    panel.press(button)
+    fly_on(sim, 2)
 
 
 def turns_to(sim, heading):
@@ -124,7 +134,7 @@ def generic_in_the_air(sim):
         panel.shows(autopilot_lower=1)
         panel.set("gear_lever", False)
         panel.shows(gear_moving=1, gear_nose=0)
-        panel.press("heading_pull")
+        choose_mode(sim, panel, "heading_pull")
         turns_to(sim, select_heading(panel, 15))
         panel.shows(gear_moving=0, gear_left=0, gear_right=0)
         panel.press("autopilot_button")
@@ -141,10 +151,10 @@ def fly_the_fcu(sim):
             panel.press("athr_button")
         panel.shows(athr_lower=1)
 
-        panel.press("speed_pull")
+        choose_mode(sim, panel, "speed_pull")
         panel.shows(speed_dot=0)
         sim.wait_for(INPUT + "kts", select(panel, "speed", -5, 1))
-        panel.press("heading_pull")
+        choose_mode(sim, panel, "heading_pull")
         turns_to(sim, select_heading(panel, -15))
 
         panel.press("vertical_push")
@@ -192,7 +202,7 @@ def fly_the_mcp(sim):
         turns_to(sim, select_heading(panel, -15))
 
         sim.wait_for(INPUT + "alt", select(panel, "altitude", 20, 100))
-        panel.press("vs_button")
+        choose_mode(sim, panel, "vs_button")
         panel.shows(vs_lower=1, alt_hld_lower=0)
         climb = select(panel, "vertical", 8, 100)
         sim.wait_for(CLIMB, lambda it: abs(it * 60 - climb) < 200, timeout=120)
@@ -221,26 +231,29 @@ def a320_protectors():
     return [f"--prop:bool:/{name}=false" for name in names]
 
 
-def test_the_a320_flies_by_the_generic_panel_and_by_its_fcu():
+def test_the_a320_flies_by_the_generic_panel_and_by_its_fcu(tmp_path):
     with airliner("A320-200-CFM", "acconfig.taxi();", *a320_protectors()) as sim:
         sim.wait_for("/systems/acconfig/autoconfig-running", 0, timeout=120)
         assert generic_on_the_ground(sim, "/systems/fadec/reverse-2/engage", (0.4, "2")) == []
+        assert names_that_are_missing(sim, tmp_path) == []
         assert generic_in_the_air(sim) == []
         assert fly_the_fcu(sim) == []
 
 
-def test_the_737_flies_by_the_generic_panel_and_by_its_mcp():
+def test_the_737_flies_by_the_generic_panel_and_by_its_mcp(tmp_path):
     with airliner("737-800YV", "boeing737.autostart();") as sim:
         assert generic_on_the_ground(sim, "/systems/engines/reverse-2/engage", (0.5, "10")) == []
+        assert names_that_are_missing(sim, tmp_path) == []
         assert generic_in_the_air(sim) == []
         assert fly_the_mcp(sim) == []
 
 
-def test_the_777_flies_by_the_generic_panel():
+def test_the_777_flies_by_the_generic_panel(tmp_path):
     with airliner("777-200ER", "controls.autostart();") as sim:
         reverser = "/controls/engines/engine[1]/reverser-act"
         assert generic_on_the_ground(sim, reverser, (0.5, "15")) == []
         assert sim.get("/instrumentation/rmu/unit/selected-mhz") == sim.get(TUNED["com"])
         digits = (sim.get(f"{TUNED['transponder']}-digit{place}") for place in range(4))
         assert int("".join(f"{digit:.0f}" for digit in digits)) == sim.get(TUNED["transponder"])
+        assert names_that_are_missing(sim, tmp_path) == []
         assert generic_in_the_air(sim) == []

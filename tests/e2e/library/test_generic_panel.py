@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, tune_radios
+from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, names_that_are_missing, tune_radios
 from tools.standins.devicelink.server import StandIn as Il2
 from tools.standins.flightgear.remote import THROTTLES
 from tools.standins.xplane import airliner, cessna
@@ -13,7 +13,7 @@ from tools.waiting import until
 
 
 @pytest.mark.flightgear
-def test_the_generic_panel_in_the_c172p(flightgear):
+def test_the_generic_panel_in_the_c172p(flightgear, tmp_path):
     sim = flightgear
     sim.set_all({"/controls/switches/master-bat": 1, "/controls/switches/master-avionics": 1})
     with flying("generic", "--flightgear", sim.address, **PARKED) as panel:
@@ -38,6 +38,7 @@ def test_the_generic_panel_in_the_c172p(flightgear):
             panel.shows(autopilot_lower=0)
         assert panel.complaints() == []
     sim.cold_and_dark()
+    assert names_that_are_missing(sim, tmp_path) == []
 
 
 @pytest.fixture
