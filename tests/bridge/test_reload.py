@@ -107,3 +107,16 @@ async def test_a_new_include_is_followed_although_the_fault_is_in_another_file(t
         text = f'include = ["chips.toml"]\n{HEADING}{switch("left")}'
         assert "unknown chip" in await save(path, text)
         assert await save(tmp_path / "chips.toml", chip("left")) == "applied"
+
+
+async def test_a_modules_file_is_followed(tmp_path):
+    module, lamp = tmp_path / "lamp.toml", '[led.lamp]\nflightgear = "/a"\n'
+    module.write_text(lamp)
+    use = '[module.m]\ntype = "lamp.toml"\nlamp = 4\n'
+    async with watching(tmp_path / "a.toml", HEADING + use) as save:
+        assert "lamp.toml:3" in await save(module, lamp + "invret = true")
+        assert await save(module, lamp + "invert = true\n") == "applied"
+        assert "there is no file" in await save(
+            tmp_path / "a.toml", HEADING + use.replace("lamp.toml", "new.toml")
+        )
+        assert await save(tmp_path / "new.toml", lamp) == "applied"

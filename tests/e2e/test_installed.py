@@ -55,6 +55,9 @@ def test_demo_flash_and_run_work(source, tmp_path):
     with Daemon(program=[program], verb="demo", cwd=tmp_path) as demo:
         demo.wait_for("is live")
 
+    call(program, "init", "generic", cwd=tmp_path)
+    assert "ok: `generic`" in call(program, "check", "generic.toml", cwd=tmp_path)
+
     file = shutil.copy(TRAINER, tmp_path)
     with VirtualBoard(file, flashed=False, runtime="micropython") as board:
         call(program, "flash", file, "--port", board.port, cwd=tmp_path)

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from pitlink.home import shipped_boards
 from pitlink.testing import VirtualBoard
 from tools.benchmarks import panels
 from tools.benchmarks.process import absent_sims, pitlink
@@ -34,6 +35,9 @@ def measure_check(runs: int = 5) -> None:
     row("floor: Python, importing Typer and pydantic", statistics.median(floor), "s")
     seconds = statistics.median(_to_end("check", panels.TRAINER) for _ in range(runs))
     row("the trainer", seconds, "s", at_most=0.5)
+    modules = shipped_boards() / "737-mcp.toml"
+    seconds = statistics.median(_to_end("check", modules) for _ in range(runs))
+    row("the 737's autopilot panel, of 22 modules", seconds, "s")
 
 
 def _measure_panel(file: Path) -> None:
@@ -58,7 +62,7 @@ def _measure_panel(file: Path) -> None:
 
 def measure() -> None:
     heading("Commands that take no panel")
-    for command in "--help", "--version", "keys", "schema":
+    for command in "--help", "--version", "keys", "schema", "modules":
         row(command, _to_end(command), "s")
     row("init", _to_end("init", "trainer", panels.scratch() / "new.toml"), "s")
     heading("Commands on the trainer, with a virtual board")

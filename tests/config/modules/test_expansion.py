@@ -1,5 +1,7 @@
 """Modules of a user's own: their names, parameters, overrides, faults and limits."""
 
+import re
+
 import pytest
 
 from pitlink.config.board_set import load_boards
@@ -8,6 +10,7 @@ from pitlink.config.faults import ConfigError
 from pitlink.config.modules.catalogue import describe_module, list_modules
 from pitlink.parts.pins import PinRef
 from pitlink.sims import dialects
+from tests.support import ROOT
 
 HEADING = '[board]\nname = "a"\nchip = "esp32s3"\n'
 ENGINE = """\
@@ -284,3 +287,13 @@ def test_a_module_is_no_board(load, tmp_path):
     load(LEFT)
     with pytest.raises(ConfigError, match="this is a module"):
         load_boards([tmp_path / "engine.toml"], dialects())
+
+
+def test_the_manuals_own_modules_work(load):
+    page = (ROOT / "docs/modules.md").read_text("utf-8")
+    files = dict(re.findall(r"```toml (\w+)\.toml\n(.*?)```", page, re.S))
+    light = '[module.nav]\ntype = "light.toml"\nlight = "navigation"\nswitch = 4\n'
+    board = load(files.pop("panel") + light, **files)
+    assert target(board, "right_fuel") == "/controls/engines/engine[1]/cutoff"
+    assert target(board, "nav_switch") == "/controls/lighting/nav-lights"
+    assert list(board.wiring("devicelink").inputs) == ["nav_switch"]

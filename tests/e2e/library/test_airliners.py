@@ -11,7 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, names_that_are_missing, tune_radios
+from tests.e2e.library.flights import (
+    PARKED,
+    PATIENCE,
+    TUNED,
+    flying,
+    names_that_are_missing,
+    tune_radios,
+)
 from tools.flightgear import launch
 from tools.standins.flightgear.remote import RealSim
 

@@ -3,7 +3,14 @@
 import pytest
 from pytest import approx
 
-from tests.e2e.library.flights import PARKED, PATIENCE, TUNED, flying, names_that_are_missing, tune_radios
+from tests.e2e.library.flights import (
+    PARKED,
+    PATIENCE,
+    TUNED,
+    flying,
+    names_that_are_missing,
+    tune_radios,
+)
 from tools.standins.devicelink.server import StandIn as Il2
 from tools.standins.flightgear.remote import THROTTLES
 from tools.standins.xplane import airliner, cessna

@@ -40,7 +40,10 @@ async def test_each_action_and_verb_lands(flightgear):
     flightgear.set_all({"/test/a": 1, "/test/b": 2, "/test/c": 0, "/test/text": ""})
     a, b, c, text = (prop(f"/test/{name}") for name in ("a", "b", "c", "text"))
     double = verb(command="property-multiply", args={"property": a.name, "factor": 2})
-    script = verb(nasal='setprop("/test/a", getprop("/test/a") + 0.5)')
+    script = verb(
+        nasal='setprop("/test/a", getprop("/test/a") + step * size(word))',
+        args={"step": 0.125, "word": '");#'},
+    )
     awkward = 'é"); setprop("/test/a", 0); #\n'
     async with flying(flightgear, [], [a, b, c, text, double, script]) as pilot:
         pilot.send(Swap(a, b), Pulse(double), Pulse(script), Cycle(b, (0, 1, 7)), Toggle(c))

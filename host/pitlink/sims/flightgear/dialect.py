@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from pitlink.contract.actions import Target, Way
+from pitlink.contract.actions import Target, Value, Way
 from pitlink.contract.sim import Dialect, ShownAs, Verb
 from pitlink.sims.flightgear.messages import command
 from pitlink.sims.flightgear.paths import normal_path
@@ -100,6 +100,12 @@ class ControlVerb(Verb):
         )
 
 
+def _sendable(args: dict[str, Any]) -> dict[str, Any]:
+    if len(command("null", args)) > MAX_SCRIPT:
+        raise ValueError(f"a command's arguments take at most {MAX_SCRIPT} characters")
+    return args
+
+
 class CommandVerb(Verb):
     command: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]*$", max_length=100)]
     """An fgcommand."""
@@ -109,9 +115,7 @@ class CommandVerb(Verb):
     @field_validator("args")
     @classmethod
     def _can_be_sent(cls, args: dict[str, Any]) -> dict[str, Any]:
-        if len(command("null", args)) > MAX_SCRIPT:
-            raise ValueError(f"a command's arguments take at most {MAX_SCRIPT} characters")
-        return args
+        return _sendable(args)
 
     def target(self) -> Target:
         return _fires(f"command {self.command}", self.command, self.args)
@@ -126,9 +130,21 @@ class CommandVerb(Verb):
 class NasalVerb(Verb):
     nasal: Annotated[str, Field(min_length=1, max_length=MAX_SCRIPT)]
     """A script, run as it stands."""
+    args: dict[str, Value] = Field(default_factory=dict)
+    """Values that the script has as variables. They travel beside it, so they stay values."""
+
+    @field_validator("args")
+    @classmethod
+    def _are_variables(cls, args: dict[str, Value]) -> dict[str, Value]:
+        for name in args:
+            if not re.fullmatch(r"(?!(script|module)$)[A-Za-z_]\w*", name, re.ASCII):
+                raise ValueError(f"{name!r:.40} cannot be the name of a script's variable")
+        return _sendable(args)
 
     def target(self) -> Target:
-        return _fires(f"Nasal {self.nasal[:40]!r}", "nasal", {"script": self.nasal})
+        variables = "".join(f'var {name} = cmdarg().getValue("{name}"); ' for name in self.args)
+        args = self.args | {"script": variables + self.nasal}
+        return _fires(f"Nasal {self.nasal[:40]!r}", "nasal", args)
 
     def caution(self) -> str:
         return "this runs Nasal code in FlightGear, with access to its files: read it first"
