@@ -45,6 +45,7 @@ def faults(tmp_path, text, **others):
     (SWITCH + "[button.b]\npin = 13", "GPIO13"),
     (SWITCH + "[button.s]", "has this name"),
     (SWITCH + "pin = 14", "written twice"),
+    (WIRED_DIGITS + 'flightgear.labels = {0 = "a", 0.5 = "b"}', 'Write "0.5"'),
     (SWITCH + "[aircraft.x.switch.t]", "Did you mean `switch.s`?"),
     ('[switch.s]\npin = "left.3"', "unknown chip `left`"),
     ("[switch.s]\npin = 1.5", "is not a pin"),

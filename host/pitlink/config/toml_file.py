@@ -19,6 +19,7 @@ MAX_NESTING = 16
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,99}"|'[^'\n]{0,99}')[ \t]*+){64}""")
 
 _BARE_NAME = re.compile(r"[^][{}=,.\s]+")
+_FRACTION_AS_KEY = re.compile(r"-?\d{1,20}\.\d{1,20}(?= *=)")
 _KEY_ERRORS = ("Expected ']", "Expected '='", "Invalid initial character", "Invalid statement")
 
 _TOML_HINTS = {
@@ -70,6 +71,8 @@ def _not_toml(path: Path, text: str, error: str) -> ConfigError:
         # Pasted text brings curly quotes and spaces that look like plain ones.
         character = unicodedata.name(rest[0], "an odd character").lower()
         hint = f". Retype the {character} there, and use straight quotes"
+    elif "Cannot overwrite" in error and (fraction := _FRACTION_AS_KEY.search(written)):
+        hint = f'. Before an =, a fraction needs quotes. Write "{fraction[0]}"'
     elif rest.startswith("```"):
         hint = ". Remove the ``` lines around the text"
     return refusal(path, line, f"this is not valid TOML: {error}{hint}")

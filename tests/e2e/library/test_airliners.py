@@ -195,14 +195,16 @@ def fly_the_fcu(sim):
 
 
 def fly_the_mcp(sim):
+    sim.set(INPUT + "spd-kts", 230)  # The window starts at 100, which is too slow to fly.
     with flying("737-mcp", "--flightgear", sim.address) as panel:
         panel.shows(cmd_a_lower=0, spd_upper=0)
         panel.set("fd", True)
         panel.set("at_arm", True)
         panel.press("cmd_a_button")
-        panel.shows(cmd_a_lower=1, spd_upper=1, hdg_sel_lower=1)
+        panel.shows(cmd_a_lower=1, spd_upper=1, hdg_sel_lower=0, alt_hld_lower=0)
+        panel.press("hdg_sel_button")
         panel.press("alt_hld_button")
-        panel.shows(alt_hld_lower=1, vertical_window="")
+        panel.shows(hdg_sel_lower=1, alt_hld_lower=1, vertical_window="")
         sim.wait_for(INPUT + "spd-kts", select(panel, "speed", 12, 1))
         panel.press("spd_button")
         panel.shows(spd_lower=1)
@@ -221,8 +223,9 @@ def fly_the_mcp(sim):
             panel.turn(f"{window}_knob", 3)
             panel.shows(**{f"{window}_window": f"{course:03.0f}"})
             sim.wait_for(f"/instrumentation/nav[{index}]/radials/selected-deg", course)
+        # With no station in range, the aircraft takes the request but does not arm the mode.
         panel.press("vor_loc_button")
-        panel.shows(vor_loc_lower=1)
+        sim.wait_for(INPUT + "lat", 2)
         panel.press("changeover_button")
         panel.shows(speed_window=re.compile(r"0\.\d\d").fullmatch)
         panel.press("disengage_button")

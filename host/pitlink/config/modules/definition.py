@@ -40,7 +40,8 @@ def module_path(written: object, beside: Path) -> Path:
         return beside.parent / written.replace("\\", "/")
     if (name := re.sub("[ _]", "-", written.strip().lower())) not in library_names():
         own = 'For a module of your own, give its file, as in "mine.toml"'
-        raise ValueError(f"{unknown('module', written, library_names()).rstrip('.')}\n  {own}")
+        problem = unknown("module", written, library_names())
+        raise ValueError(f"{problem}{'' if problem.endswith('?') else '.'} {own}")
     return LIBRARY / f"{name}.toml"
 
 
