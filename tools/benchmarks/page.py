@@ -48,15 +48,25 @@ def _measure_edits(page: Page, name: str, bridge: Pitlink) -> None:
     row(f"{name}: the bridge's CPU time for that", statistics.median(costs), "ms")
 
 
+def _cpu_of(browser: Browser, bridge: Pitlink) -> float:
+    """On a busy machine, this says more than the clock does."""
+    session = browser.new_browser_cdp_session()
+    processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    session.detach()
+    return cpu_seconds(bridge.process.pid) + float(sum(it["cpuTime"] for it in processes))
+
+
 def _measure_panel(browser: Browser, name: str, file: Path) -> None:
     with pitlink("demo", file, "--web=0", "--no-browser") as bridge:
         bridge.seconds_to("is live on")
         (address,) = re.findall(r"http://\S+", bridge.said)
         page = browser.new_page()
-        began = time.perf_counter()
+        time.sleep(1)  # A new tab is busy with itself for a moment.
+        cpu, began = _cpu_of(browser, bridge), time.perf_counter()
         page.goto(address)
         page.wait_for_function("() => document.querySelector('.plate .health')?.textContent")
         row(f"{name}: first visit, until drawn", time.perf_counter() - began, "s")
+        row(f"{name}: the CPU time of bridge and browser", _cpu_of(browser, bridge) - cpu, "s")
         toggle, clicks = page.get_by_role("switch").first, []
         for _ in range(9):
             time.sleep(0.1)
