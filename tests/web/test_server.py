@@ -144,9 +144,9 @@ def test_wrong_flags_are_explained(flags):
 async def test_without_the_key_nothing_is_edited_or_moved_and_the_key_is_not_shown(client):
     http, daemon = client
     address, key = address_of(daemon), key_of(daemon)
-    assert "/edit" in routes.CALLS
+    assert "/edit" in routes.calls()
     for offered in ("", "Bearer ", f"Bearer {key[:-1]}", "Bearer \u00e9"):
-        for path in (path for path, handler in routes.CALLS.items() if handler.keyed):
+        for path in (path for path, handler in routes.calls().items() if handler.keyed):
             async with http.post(path, json={}, headers={"Authorization": offered}) as response:
                 assert response.status == 403
     async with http.post("/undo", json={"number": 1}, headers={"Given-At": "-60"}) as response:

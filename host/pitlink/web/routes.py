@@ -1,13 +1,14 @@
 """The page's HTTP side. Every request passes the same guard."""
 
+import asyncio
 import contextlib
 import importlib
 import json
 import logging
 import secrets
 import time
-from collections.abc import AsyncGenerator
-from functools import partial
+from collections.abc import AsyncGenerator, Mapping
+from functools import cache, partial
 from http import HTTPStatus
 from pathlib import Path
 
@@ -22,17 +23,16 @@ from pitlink.web.edits import Edits
 from pitlink.web.page_socket import PageSocket
 from pitlink.web.server import LOOPBACK
 
-# Importing each of these modules registers its calls and commands.
+# Importing each of these modules registers its calls.
 _FEATURES = [
     "binding_editor",
     "builder.boards",
     "builder.dialogues",
     "builder.overview",
     "builder.parts",
-    "virtual_moves",
 ]
-for _name in _FEATURES:
-    importlib.import_module(f"pitlink.web.{_name}")
+# This one registers commands, which the socket carries out without waiting.
+importlib.import_module("pitlink.web.virtual_moves")
 
 MAX_PAGES = 16
 MAX_MESSAGE = 1024
@@ -63,6 +63,14 @@ _dumps = partial(json.dumps, default=str)
 _log = logging.getLogger(__name__)
 # What is not HTTP gets a 400, and is no reason for a traceback in the pilot's terminal.
 _log.addFilter(lambda record: not (record.exc_info and hasattr(record.exc_info[1], "code")))
+
+
+@cache
+def calls() -> Mapping[str, Handler]:
+    """They are loaded at the first call, which the first drawing of a page need not wait for."""
+    for name in _FEATURES:
+        importlib.import_module(f"pitlink.web.{name}")
+    return CALLS
 
 
 def _refusal(status: HTTPStatus, text: str) -> web.Response:
@@ -132,8 +140,8 @@ class Routes:
             )
         if request.path == "/live":
             return await self._open_socket(request)
-        if request.path in CALLS and request.method == "POST":
-            return await self._call(CALLS[request.path], request)
+        if request.method == "POST" and request.path in (known := await asyncio.to_thread(calls)):
+            return await self._call(known[request.path], request)
         return _refusal(HTTPStatus.NOT_FOUND, "There is no such page")
 
     def _is_key(self, offered: str) -> bool:

@@ -1,13 +1,13 @@
 // Passes each part of a frame to the code that draws the panels and the lists beside them.
 
-import { openEditor } from "./binding_editor.js";
 import { onConnection, onFrame, send } from "./bridge.js";
 import { Diagram } from "./diagram.js";
 import { byId } from "./dom.js";
 import { Trail, showMismatches, showNotices, showSims } from "./lists.js";
 import { Panels } from "./panels.js";
-import { addView, showView } from "./shell.js";
+import { addView, deferred, showView } from "./shell.js";
 
+const [openEditor] = deferred("/binding_editor.js", "openEditor");
 const panels = new Panels(send, openEditor);
 const diagram = new Diagram();
 const trail = new Trail();

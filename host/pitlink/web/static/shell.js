@@ -3,6 +3,7 @@
 import { byId, html } from "./dom.js";
 
 const TOAST_MS = 6000;
+const DEFERRED_MS = 2000;
 
 const views = new Map();
 let toastTimer = 0;
@@ -79,3 +80,11 @@ export function toast(text) {
 new ResizeObserver(([{ target }]) => {
   document.body.style.setProperty("--header-height", `${target.offsetHeight}px`);
 }).observe(document.querySelector("body > header"));
+
+/** Gives functions that stand for those of a module, which is loaded only after the first drawing. */
+export function deferred(path, ...names) {
+  // It does not wait for a click, by when the bridge may have stopped answering.
+  const early = () => import(path).catch(() => toast("Part of this page did not load. Reload it."));
+  setTimeout(early, DEFERRED_MS);
+  return names.map((name) => async (...args) => (await import(path))[name](...args));
+}

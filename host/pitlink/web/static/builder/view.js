@@ -1,15 +1,16 @@
 // The Build view: each board file as a list of its parts, with all that can be done to them.
 
-import { openEditor } from "../binding_editor.js";
 import { call, onFrame } from "../bridge.js";
 import { html } from "../dom.js";
 import { edit } from "../edits.js";
-import { addView, toast } from "../shell.js";
-import { addBoard, editBoard, newBoardForm } from "./board_forms.js";
-import { calibrate, flash, learn, test } from "./dialogue.js";
-import { addPart, editPart } from "./part_form.js";
+import { addView, deferred, toast } from "../shell.js";
 import { same } from "./values.js";
 import { button, withNames } from "./widgets.js";
+
+const [openEditor] = deferred("/binding_editor.js", "openEditor");
+const [addBoard, editBoard, newBoardForm] = deferred("/builder/board_forms.js", "addBoard", "editBoard", "newBoardForm");
+const [calibrate, flash, learn, test] = deferred("/builder/dialogue.js", "calibrate", "flash", "learn", "test");
+const [addPart, editPart] = deferred("/builder/part_form.js", "addPart", "editPart");
 
 const element = html("div", { id: "builder", class: "stack" });
 const healthLines = new Map();
