@@ -156,3 +156,13 @@ def test_a_click_that_is_asked_for_in_every_position_stays_a_click():
         cockpit.move("s", position)
         cockpit.run(1)
     assert cockpit.take() == [("pick", "fired")] * 2
+
+
+def test_a_position_that_the_control_lacks_is_named_at_once_and_never_sought():
+    cockpit = described(
+        "selector.s", '{ set = "knob", values = [0, 1, 2] }', "knob", 0, positions=(0, 0.5, 1)
+    )
+    assert "a.s: knob has only the positions 0, 0.5, 1" in cockpit.notices[-1]
+    cockpit.move("s", 2)
+    cockpit.run(1)
+    assert cockpit.take() == []

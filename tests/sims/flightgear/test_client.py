@@ -159,7 +159,8 @@ async def test_a_replay_takes_no_input_and_a_reposition_is_a_new_flight(sim):
 
 
 # A YASim jet says that it runs even when it is cold.
-JET = {"/engines/engine/running": True, "/engines/engine/fuel-flow-gph": 0.0}
+JET = {"/sim/flight-model": "yasim", "/engines/engine/running": True}
+BURNING = {"/engines/engine/fuel-flow-gph": 300.0}
 CUTOFF = "/controls/engines/engine/cutoff"
 
 
@@ -179,7 +180,9 @@ CUTOFF = "/controls/engines/engine/cutoff"
         (JET | {CUTOFF: False, "/engines/engine/out-of-fuel": True}, True),
         (JET | {CUTOFF: False}, False),
         (JET | {CUTOFF: True, "/engines/engine/rpm": 22.0}, False),
-        (JET | {CUTOFF: True, "/engines/engine/fuel-flow-gph": 300.0}, False),
+        (JET | BURNING | {CUTOFF: True, "/controls/engines/engine/throttle": 0.0}, True),
+        (JET | BURNING | {CUTOFF: True, "/controls/engines/engine/throttle": 0.6}, False),
+        (JET | {"/sim/flight-model": "jsb", "/engines/engine/rpm": 0.0}, False),
     ],
 )
 async def test_parked(sim, changes, parked):

@@ -44,6 +44,11 @@ TYPED = [
     ("switch.blind", 1, '{ control = "inputs/Horn" }'),
     ("knob.stuck", 2, '{ control = "inputs/Beacon" }'),
 ]
+FAULTS = [
+    "bed.wrong: inputs/Nose has only the positions 0, 0.5, 1. Give `values`",
+    "bed.blind: the position of inputs/Horn cannot be told. Add `state`",
+    "bed.stuck: inputs/Beacon cannot be turned",
+]
 HEADING = """
 [board]
 name = "bed"
@@ -95,7 +100,7 @@ def flight(testbed, tmp_path_factory):
         bridge = stack.enter_context(
             Daemon(file, "--port", panel.port, "--flightgear", testbed.address)
         )
-        for news in ("bed is live", ": running", "bed.stuck"):
+        for news in ("bed is live", ": running", *FAULTS):
             bridge.wait_for(news)
         yield panel, bridge
         assert not bridge.said("did not take")
@@ -110,12 +115,8 @@ def test_each_is_offered_for_the_part_that_suits_it():
 
 
 def test_what_cannot_be_worked_is_said_before_anything_moves(flight):
-    _, bridge = flight
-    assert (
-        bridge.said("bed.wrong: inputs/Nose has only the positions 0, 0.5, 1. Give `values`") == 1
-    )
-    assert bridge.said("bed.blind: the position of inputs/Horn cannot be told. Add `state`") == 1
-    assert bridge.said("bed.stuck: inputs/Beacon cannot be turned") == 1
+    for fault in FAULTS:
+        assert flight[1].said(fault) == 1
 
 
 @pytest.mark.parametrize(("name", "kind", "path", "values"), POSITIONED)

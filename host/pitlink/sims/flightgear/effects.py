@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from pitlink.sims.flightgear import nasal
 from pitlink.sims.flightgear.animations import Args, Gesture
+from pitlink.sims.flightgear.conditions import as_number
 from pitlink.sims.flightgear.nasal import Known, Properties, calculate, known
 
 MAX_POSITIONS = 24
@@ -19,7 +20,6 @@ _SOUND_CALL = re.compile(
     r"""|setprop ?\( ?["'][^"']{0,80}(click|sound)[^"']{0,80}["'] ?,[^()]*\)""",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,2})?")
 _COMPARISONS = {
     "equals": "==",
     "not-equals": "!=",
@@ -36,9 +36,7 @@ def number_in(binding: Args, key: str, default: float | None = None) -> float | 
     """As the sim reads a number, which ignores whatever follows it."""
     if key not in binding:
         return default
-    if isinstance(value := known(str(binding[key])), float):
-        return value
-    return float(match[0]) if (match := _NUMBER.match(value)) else 0.0
+    return as_number(known(str(binding[key])))
 
 
 def without_sounds(script: str) -> str:

@@ -16,6 +16,7 @@ PHASE_PATHS = frozenset({INITIALIZED, _REPLAYING, PAUSED})
 _SPEED = "/velocities/groundspeed-kt"
 _HEIGHT = "/position/altitude-agl-ft"
 _WHEELS = ["/gear/gear/wow", *(f"/gear/gear[{number}]/wow" for number in range(1, 4))]
+_FLIGHT_MODEL = "/sim/flight-model"
 _ROTOR = "/rotors/main/rpm"
 _ENGINES = ["active-engine", "engine", *(f"engine[{number}]" for number in range(1, 8))]
 _SIGNS_OF_LIFE = {
@@ -24,17 +25,19 @@ _SIGNS_OF_LIFE = {
         f"/engines/{engine}/fuel-flow-gph",
         f"/engines/{engine}/out-of-fuel",
         f"/controls/engines/{engine}/cutoff",
+        f"/controls/engines/{engine}/throttle",
     )
     for engine in _ENGINES
 }
 _ALWAYS_POLLED = frozenset({AIRCRAFT, VERSION, _SPEED, _HEIGHT, _ROTOR, *_WHEELS, *_SIGNS_OF_LIFE})
-POLLED_PATHS = _ALWAYS_POLLED.union(*_SIGNS_OF_LIFE.values())
+POLLED_PATHS = _ALWAYS_POLLED.union([_FLIGHT_MODEL], *_SIGNS_OF_LIFE.values())
 """These are polled, since listeners on speed and height would wake the bridge every frame."""
 
 STILL_KNOTS = 1.0
 GROUND_FEET = 10.0
 _STOPPED_RPM = 1.0
 _NO_FUEL_GPH = 0.5
+_IDLE_THROTTLE = 0.05
 _IDLE_ROTOR_RPM = 30.0
 """The wind alone turns a free rotor a little."""
 
@@ -62,10 +65,12 @@ def _is_running(engine: str, values: Mapping[str, Value | None]) -> bool:
 
     Its aircraft hold a cold engine at idle, where it burns nothing, and keep a speed of their own.
     `cutoff` proves nothing alone, since it stays true in aircraft that do not use it."""
-    rpm, flow, is_dry, is_cut_off = map(values.get, _SIGNS_OF_LIFE[engine])
-    if not values.get(engine):
-        return False
-    if _exceeds(rpm, _STOPPED_RPM) or _exceeds(flow, _NO_FUEL_GPH):
+    rpm, flow, is_dry, is_cut_off, throttle = map(values.get, _SIGNS_OF_LIFE[engine])
+    if not values.get(engine) or values.get(_FLIGHT_MODEL) != "yasim":
+        return bool(values.get(engine))
+    # The flow takes some seconds to die away after a flight begins.
+    is_above_idle = _exceeds(flow, _NO_FUEL_GPH) and _exceeds(throttle, _IDLE_THROTTLE)
+    if is_above_idle or _exceeds(rpm, _STOPPED_RPM):
         return True
     return not (is_dry or is_cut_off or isinstance(rpm, int | float))
 
