@@ -55,14 +55,15 @@ def _values(control: Input, action: CompiledAction) -> Iterator[Value | None]:
 
 def left_by_a_sync(board: Board) -> dict[tuple[str, str], list[str]]:
     """The sims in which a sync leaves a control alone, by the control's name and the reason."""
-    left: dict[tuple[str, str], list[str]] = defaultdict(list)
+    found: dict[tuple[str, str], list[str | None]] = defaultdict(list)
     for sim, control, bound in _positioned(board):
         action = bound.compiled()
-        reasons = [why_left_alone(control, action, value) for value in _values(control, action)]
-        for reason in filter(None, reasons):
-            reason += ". Its other positions are synced" * (None in reasons)
-            if sim not in left[control.name, reason]:
-                left[control.name, reason].append(sim)
+        reasons = (why_left_alone(control, action, value) for value in _values(control, action))
+        found[control.name, sim] += reasons
+    left: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for (name, sim), each in found.items():
+        for reason in filter(None, dict.fromkeys(each)):
+            left[name, reason + ". Its other positions are synced" * (None in each)].append(sim)
     return left
 
 
