@@ -16,6 +16,7 @@ from tools.firmware.rig import Rig
 from tools.flightgear import Running
 
 _SIM = "flightgear"
+_FOR_AIRLINERS = ("a320-fcu", "737-mcp", "generic")
 _TOGETHER = ("c172p-six-pack", "c172p-radios")
 
 
@@ -109,10 +110,10 @@ def measure(sim: Running) -> None:
     heading(f"Bytes on the wire, both ways, for a flight of {flight.SECONDS} s")
     boards = []
     for board in panels.shipped():
-        if in_use([board], _SIM, SimState())[0]:
+        if in_use([board], _SIM, SimState())[0] and board.name not in _FOR_AIRLINERS:
             boards.append(board)
         else:
-            print(f"  {board.name} is not wired for FlightGear")
+            print(f"  {board.name} is not made for FlightGear's c172p")
     paths = in_use(boards, _SIM, SimState())[0]
     parked, flown = flight.record_parked(sim, paths), flight.record_flight(sim, paths)
     sim.process.kill()  # this benchmark is the last, and the replay can use the core
