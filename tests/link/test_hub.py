@@ -131,9 +131,9 @@ async def test_moves_of_a_borrowed_board_return_as_positions_and_its_outputs_are
         await shows(board, "lamp", 1)
 
 
-async def test_a_stand_in_gives_way_to_a_real_board_and_a_released_port_is_opened_again(board):
+async def test_a_virtual_board_gives_way_to_a_real_one_and_a_released_port_is_reopened(board):
     async with running([load()], [board.port]) as (hub, heard):
-        hub.stand_ins.add(board.port)
+        hub.virtual_ports.add(board.port)
         await heard.wait(BoardJoined)
         with await to_thread(VirtualBoard, TRAINER) as real:
             hub.open_port(real.port)

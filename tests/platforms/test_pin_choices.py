@@ -34,6 +34,11 @@ pins = { din = 23, clk = 18, cs = 19 }
 chip = "windows"
 width = 7
 
+[digits.clock]
+chip = "max7219"
+pins = { din = 23, clk = 18, cs = 4 }
+width = 4
+
 [switch.battery]
 pin = 13
 
@@ -98,8 +103,8 @@ def test_suggestions_share_a_bus_and_then_take_safe_pins_before_an_expanders():
     draft += f"[selector.big]\npins = {list(range(9003, 9013))}"
     chooser = chooser_for(BOARD + draft)
     taken = [str(chooser.take_best(PinRef(number))) for number in range(9000, 9013)]
-    gpios = [f"GPIO{it}" for it in (23, 18, 4, 14, 16, 17, 25, 26, 27, 32, 33)]
-    assert taken == [*gpios, "io.0", "io.1"]
+    gpios = [f"GPIO{it}" for it in (23, 18, 14, 16, 17, 25, 26, 27, 32, 33)]
+    assert taken == [*gpios, "io.0", "io.1", "io.3"]
 
 
 def test_a_blinka_board_is_offered_the_pins_of_its_own_adapter():

@@ -41,6 +41,7 @@ BENCHMARKS = {
     "check": Benchmark("commands", "measure_check"),
     "commands": Benchmark("commands"),
     "page": Benchmark("page", needs="Chromium"),
+    "build": Benchmark("building", needs="Chromium"),
     "detent": Benchmark("detent", needs="FlightGear"),
     "parked": Benchmark("idle", "measure_with", needs="FlightGear"),
     "prop": Benchmark("commands", "measure_with", needs="FlightGear"),

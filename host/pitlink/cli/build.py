@@ -59,7 +59,7 @@ def build(
             fail(f"there is no {path}. To start a new board file, give a name that ends in .toml")
     paths = [path for it in given for path in ([it] if it.is_file() else _board_files(it))]
     boards = load_or_exit(paths)
-    hub = Hub(boards, port or ())
+    hub = Hub(boards, port or (), expects_board=False)
     # A virtual board must not join ahead of a real one, and give the sim its own positions.
     real = [it.name for it in boards] if port else known.scan().known.values()
     with virtual_boards(hub, boards, by_default=True, real=real) as virtual:

@@ -87,14 +87,22 @@ def _run_dialogue(
     raise typer.Exit(not went_well)
 
 
-def learn(file: File, port: Ports = None, pause: Pause = PAUSE, wait: Wait = None) -> None:
-    """Add controls to a file by moving them. It drives no pin."""
+def learn(
+    file: File,
+    port: Ports = None,
+    expanders: Annotated[
+        bool, typer.Option("--expanders", help="Run the file's expanders, and look on those too.")
+    ] = False,
+    pause: Pause = PAUSE,
+    wait: Wait = None,
+) -> None:
+    """Add controls to a file by moving them. Without --expanders, it drives no pin."""
     from pitlink.guided.learning import check_learnable, learn_controls
 
     board = one_board(file)
     with _refusing():
         check_learnable(board)
-    _run_dialogue(board, port, pause, wait, learn_controls)
+    _run_dialogue(board, port, pause, wait, partial(learn_controls, on_chips=expanders))
 
 
 def calibrate(

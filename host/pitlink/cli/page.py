@@ -1,6 +1,5 @@
 """What `--web` and `--virtual` add to a bridge."""
 
-import asyncio
 import os
 import sys
 import threading
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.reload import Reloader
-from pitlink.bridge.status import BridgeEvent, Rewired
+from pitlink.bridge.status import BridgeEvent
 from pitlink.cli.common import fail
 from pitlink.cli.serve import SideTask
 from pitlink.config.model import Board
@@ -58,13 +57,10 @@ def virtual_boards(
         yield virtual
 
 
-async def _follow_edits(bridge: Bridge, virtual: VirtualBoards) -> None:
+async def _run_virtual_boards(bridge: Bridge, virtual: VirtualBoards) -> None:
     def hear(event: BridgeEvent) -> None:
-        if isinstance(event, Rewired):
-            virtual.follow(event.boards)
-        elif isinstance(event, BoardJoined):
-            # The board is still in the middle of joining, and must not be unplugged under it.
-            asyncio.get_running_loop().call_soon(virtual.note_joined, event.board, event.port)
+        if isinstance(event, BoardJoined):
+            virtual.note_joined(event.board, event.port)
 
     bridge.listeners.append(hear)
     await virtual.run(bridge.tell)
@@ -107,4 +103,4 @@ def page_sides(
             # Pages show the notices that their context hears, so it must not hear the one above.
             await serve_page(listener, PageContext(bridge, reloader, virtual, new_paths), key)
 
-    return [] if port is None else [page, lambda bridge, _: _follow_edits(bridge, virtual)]
+    return [] if port is None else [page, lambda bridge, _: _run_virtual_boards(bridge, virtual)]

@@ -81,6 +81,7 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
         self._positions: dict[str, Positions] = {}
         self._builder = ThreadPoolExecutor(thread_name_prefix="virtual boards")
         self._has_work = asyncio.Event()
+        hub.before_update.append(self._follow)
 
     def __getitem__(self, name: str) -> "VirtualBoard":
         return self._running[name]
@@ -97,7 +98,7 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
 
     def choose(self, name: str, *, virtual: bool) -> None:
         self._choices[name] = virtual
-        self.follow([*self._files.values()])
+        self._has_work.set()
 
     def start(self, boards: Sequence[Board]) -> None:
         """Build the first boards, before the bridge runs. Raises NotStarted."""
@@ -108,9 +109,9 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
     def note_joined(self, name: str, port: str) -> None:
         """Once the real board has been seen, a loose cable must not bring the virtual one back,
         whose positions a sync would give to the sim."""
-        self.choose(name, virtual=port in self.hub.stand_ins)
+        self.choose(name, virtual=port in self.hub.virtual_ports)
 
-    def follow(self, boards: Sequence[Board]) -> None:
+    def _follow(self, boards: Sequence[Board]) -> None:
         """A board whose parts are out of date is unplugged at once, before it can report pins
         that now mean something else. One that a dialogue has borrowed is left until it returns."""
         self._files = {board.name: board for board in boards}
@@ -119,14 +120,15 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
                 is_rebuilt = name in self._files and self.is_wanted(name)
                 fate = "is being built anew" if is_rebuilt else "was put away"
                 self.hub.close_port(panel.port, f"its virtual board {fate}")
-                self.hub.stand_ins.discard(panel.port)
+                self.hub.virtual_ports.discard(panel.port)
                 self._retired.append(self._running.pop(name))
         self._has_work.set()
 
     async def run(self, tell: Callable[[Notice], None]) -> None:
-        """Build what `follow` finds lacking, until cancelled."""
+        """Keep the boards as their files and the user's choices want them, until cancelled."""
         loop = asyncio.get_running_loop()
         while await self._has_work.wait():
+            self._follow([*self._files.values()])
             self._has_work.clear()
             while self._retired:
                 panel = self._retired.pop(0)
@@ -158,7 +160,7 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
         while self._built:
             if self._is_current(panel := self._built.pop()):
                 self._running[panel.board.name] = panel
-                self.hub.stand_ins.add(panel.port)
+                self.hub.virtual_ports.add(panel.port)
                 self.hub.open_port(panel.port)
             else:
                 self._retired.append(panel)

@@ -11,7 +11,7 @@ from pitlink.config.editing.toml_edit import as_toml
 from pitlink.config.model import Board
 from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.guided.board_session import BoardSession
-from pitlink.guided.console import Prompt
+from pitlink.guided.console import Prompt, StoppedError
 from pitlink.guided.part_pins import checked_names, chips_behind
 from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.base import Control
@@ -165,6 +165,9 @@ async def _set_zero(session: BoardSession, gauge: Stepper) -> None:
             back = max(-_LONGEST_SHIFT, min(_LONGEST_SHIFT, -moved))
             shift(back)
             moved += back
+            # The board's next configuration would discard a shift that has not been sent yet.
+            with contextlib.suppress(StoppedError):
+                await session.catch_up(0)
 
 
 async def _measure_gauge(
@@ -172,7 +175,8 @@ async def _measure_gauge(
 ) -> None:
     await session.use(chips_behind(session.board, [gauge]), [gauge])
     session.console.explain_keys(
-        f"Bring `{gauge.name}` to each mark with +, -, +20 or -20. Enter takes it, and s skips it."
+        f"Bring `{gauge.name}` to each mark with +, -, +20 or -20. Enter takes it, and s skips it.",
+        f"Nudge the needle of `{gauge.name}` until it points at the reading that is asked for.",
     )
     if isinstance(gauge, Stepper) and gauge.can_home:
         session.say("Let it find its home first.")

@@ -65,8 +65,8 @@ class Console:
         self._live_width = 0
         self._write(wipe + for_terminal(text) + end)
 
-    def explain_keys(self, text: str) -> None:
-        """Say something that concerns only those who type their answers."""
+    def explain_keys(self, text: str, for_buttons: str = "") -> None:
+        """Say how to answer. A front with buttons says the other text, if there is one."""
         self.say(text)
 
     def pose(self, prompt: Prompt, end: str = "\n") -> None:

@@ -1,19 +1,26 @@
-"""Adds controls to a board file by watching them move. It drives no pin."""
+"""Adds controls to a board file by watching them move. It drives no pin, unless it is
+asked to look on the file's expanders too."""
 
 import contextlib
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 
 from pitlink.config.editing.toml_edit import as_toml
 from pitlink.config.load import NAME, NAME_RULE
 from pitlink.config.model import Board
+from pitlink.contract.notices import Severity
 from pitlink.guided.board_session import BoardSession
 from pitlink.guided.console import NoAnswerError, Prompt
 from pitlink.guided.moves import CLICKS
+from pitlink.guided.part_pins import chips_behind
 from pitlink.guided.recognise import Recognised, UnclearError, recognise
 from pitlink.parts.base import Input
 from pitlink.parts.pins import PinRef, Role
+from pitlink.parts.switch import Switch
 from pitlink.platforms.esp32 import MCUS
+from pitlink.platforms.pin_choices import PinChooser
 
+_PLACEHOLDER = PinRef(9000)
 _GUIDE = f"""\
 Put a control at its start and name it. Then make one move, and let go:
   switch     from off to on
@@ -47,6 +54,15 @@ def free_pins(session: BoardSession, apart_from: str = "") -> dict[PinRef, Role]
     return {PinRef(number): role for number, role in roles.items() if PinRef(number) not in taken}
 
 
+def _free_contacts_on_chips(board: Board, apart_from: str) -> dict[PinRef, Role]:
+    """The pins of the file's expanders on which `check` would accept a switch."""
+    others = [it for it in board.controls.values() if it.name != apart_from]
+    probe = Switch(name="", pin=_PLACEHOLDER)
+    chooser = PinChooser(board.mcu, [*board.chips.values(), *others, probe])
+    able = (it.pin for it in chooser.choices(_PLACEHOLDER) if it.severity is not Severity.ERROR)
+    return {pin: Role.CONTACT for pin in able if pin.chip}
+
+
 def _objection(session: BoardSession, name: str) -> str | None:
     board = session.board
     if not NAME.fullmatch(name):
@@ -54,19 +70,22 @@ def _objection(session: BoardSession, name: str) -> str | None:
     known = board.controls.get(name) or board.chips.get(name) or board.state.get(name)
     if known and not isinstance(known, Input):
         return f"The file has `{name}` already, and it is no input. Choose another name"
-    return None if free_pins(session, name) else "No safe pin is free. Add an expander by hand"
+    return None
 
 
 async def _find(
     session: BoardSession, roles: dict[PinRef, Role], request: str
 ) -> Recognised | None:
-    unsteady = await session.watch_steady(roles, {})
+    probes = [Switch(name="", pin=pin) for pin in roles]
+    unsteady = await session.watch_steady(roles, chips_behind(session.board, probes))
     hint = " (Enter when done, s to skip)" if session.console.is_terminal else ""
     if not (move := await session.follow(request, hint=hint)):
         raise UnclearError("Skipped")
     found = recognise(move)
     used = found.keys.get("pins", []) if found else []
-    if noisy := [str(it) for it in unsteady if roles[it] is Role.CONTACT and it.number not in used]:
+    if noisy := [
+        str(it) for it in unsteady if roles[it] is Role.CONTACT and it.written not in used
+    ]:
         session.say(f"Left out, as they change by themselves: {', '.join(noisy)}.")
     return found
 
@@ -82,11 +101,14 @@ async def _agreed(session: BoardSession, name: str, found: Recognised, may_be_le
         return "y"
 
 
-async def _learn_one(session: BoardSession, name: str) -> bool:
+async def _learn_one(session: BoardSession, name: str, on_chips: bool) -> bool:
     roles = free_pins(session, name)
     analog = {pin: Role.ANALOG for pin in roles if pin.number in MCUS[session.board.mcu].adc}
+    roles |= _free_contacts_on_chips(session.board, name) if on_chips else {}
+    if not roles:
+        raise UnclearError("No safe pin is free. Add an expander")
     found = await _find(session, roles, f"Move `{name}` now")
-    may_be_lever = not found or PinRef(found.keys.get("pin", -1)) in analog
+    may_be_lever = not found or any(found.keys.get("pin") == pin.written for pin in analog)
     answer = await _agreed(session, name, found, may_be_lever) if found else "lever"
     if answer == "lever":
         # A pin cannot be read both ways at once, so a lever on a safe pin takes a second move.
@@ -95,7 +117,7 @@ async def _learn_one(session: BoardSession, name: str) -> bool:
         if not (found := await _find(session, analog, f"Move `{name}` to its far end")):
             raise UnclearError(
                 "Nothing moved. A contact goes between ground and one of these pins: "
-                + ", ".join(str(pin.number) for pin, it in roles.items() if it is Role.CONTACT)
+                + ", ".join(str(pin.written) for pin, it in roles.items() if it is Role.CONTACT)
             )
         answer = await _agreed(session, name, found, False)
     assert found
@@ -119,20 +141,23 @@ async def _asked_names(session: BoardSession) -> AsyncIterator[str]:
             yield name
 
 
-async def _try_to_learn(session: BoardSession, name: str) -> bool:
+async def _try_to_learn(session: BoardSession, name: str, on_chips: bool) -> bool:
     try:
         if objection := _objection(session, name):
             raise UnclearError(objection)
-        return await _learn_one(session, name)
+        return await _learn_one(session, name, on_chips)
     except UnclearError as error:
         session.say(f"{error}.")
         return False
 
 
-async def learn_controls(session: BoardSession, names: Sequence[str] = ()) -> bool:
+async def learn_controls(
+    session: BoardSession, names: Sequence[str] = (), *, on_chips: bool = False
+) -> bool:
     """Whether every control was recognised, in the end. Without names, it asks for them."""
     session.say(_GUIDE)
-    learned = {name: await _try_to_learn(session, name) for name in names}
+    learn = partial(_try_to_learn, session, on_chips=on_chips)
+    learned = {name: await learn(name) for name in names}
     if not names:
-        learned = {name: await _try_to_learn(session, name) async for name in _asked_names(session)}
+        learned = {name: await learn(name) async for name in _asked_names(session)}
     return all(learned.values())

@@ -25,7 +25,7 @@ class UnclearError(Exception):
 def _one_contact(move: Move, pin: PinRef) -> Recognised:
     first, *_, last = move.values(pin)
     kind = "button" if first == last else "switch"
-    return Recognised(kind, {"pin": pin.number, "invert": bool(first) or None})
+    return Recognised(kind, {"pin": pin.written, "invert": bool(first) or None})
 
 
 def _knob(move: Move, a: PinRef, b: PinRef) -> Recognised:
@@ -38,7 +38,7 @@ def _knob(move: Move, a: PinRef, b: PinRef) -> Recognised:
     leading, trailing = (a, b) if edges > 0 else (b, a)
     # With two edges a click, the firmware trusts the first pin while the knob rests.
     invert = each == 2 and move.on_edge(a, b) == leading
-    pins = [leading.number, trailing.number][:: -1 if invert else 1]
+    pins = [leading.written, trailing.written][:: -1 if invert else 1]
     return Recognised("knob", {"pins": pins, "edges": each, "invert": invert or None})
 
 
@@ -58,7 +58,7 @@ def _selector(move: Move, pins: list[PinRef]) -> Recognised:
             open_position = gaps.index(longest) + 1
         if len(pins) > 2 and ends_on == [len(pins) - 2]:
             spring = [len(pins) - (open_position is None)]
-    keys: dict[str, Any] = {"pins": [pin.number for pin in pins]}
+    keys: dict[str, Any] = {"pins": [pin.written for pin in pins]}
     keys |= {"centre_off": centre_off or None, "open_position": open_position, "spring": spring}
     return Recognised("selector", keys | dict.fromkeys(("code", "positions")))
 
@@ -88,5 +88,5 @@ def recognise(move: Move) -> Recognised | None:
         first, *_, last = move.values(wiper)
         if abs(last - first) < move.span(wiper) / 2:
             raise UnclearError(f"{wiper} looks like a lever. Leave it at its far end")
-        return Recognised("lever", {"pin": wiper.number, "invert": last < first or None})
+        return Recognised("lever", {"pin": wiper.written, "invert": last < first or None})
     return None

@@ -27,17 +27,22 @@ Tap = Callable[[str, Event], None]
 class Hub:
     """The `BoardLink` for serial ports. Every call and every `emit` happens on the event loop."""
 
-    def __init__(self, boards: Sequence[Board], ports: Sequence[str] = ()) -> None:
+    def __init__(
+        self, boards: Sequence[Board], ports: Sequence[str] = (), *, expects_board: bool = True
+    ) -> None:
         self.taps: list[Tap] = []
         """Each tap is given a board's name and everything that its connection reports."""
+        self.before_update: list[Callable[[Sequence[Board]], None]] = []
+        """Each is given the new files, before any board is configured from them."""
         self.opens_known_boards = True
         """False keeps the hub to the ports that it was given."""
-        self.stand_ins: set[str] = set()
-        """The ports of virtual boards that give way to a real board of the same name."""
+        self.virtual_ports: set[str] = set()
+        """A board on one of these ports gives way to a real board of the same name."""
         self._borrowers: dict[str, BoardProxy] = {}
         self._listener: Callable[[BoardEvent], None] = lambda event: None
         self._notifier = Notifier(self._emit)
         self._discovery = Discovery(ports, self._notifier, self._serve)
+        self._discovery.expects_board = expects_board
         self._endpoints: dict[str, Endpoint] = {}
         self._proxies = {board.name: BoardProxy(board, self._emit) for board in boards}
         self._attached_at: dict[str, float] = {}
@@ -57,7 +62,9 @@ class Hub:
 
     def _seeks_board(self) -> bool:
         ends = (it.endpoint for it in self._users().values())
-        return self.opens_known_boards and any(not it or it.port in self.stand_ins for it in ends)
+        return self.opens_known_boards and any(
+            not it or it.port in self.virtual_ports for it in ends
+        )
 
     def _users(self) -> dict[str, BoardProxy]:
         """The proxy that each board is to be attached to."""
@@ -135,6 +142,8 @@ class Hub:
                 proxy.command(Connection.renew_lease)
 
     def update(self, boards: Sequence[Board]) -> None:
+        for listener in self.before_update:
+            listener(boards)
         for name in self._proxies.keys() - {board.name for board in boards}:
             self._proxies.pop(name).detach("its file is gone")
         for board in boards:
@@ -237,10 +246,10 @@ class Hub:
             else:
                 claims[endpoint.hello.name].append(endpoint)
         for name, proxy in self._users().items():
-            real = [it for it in claims[name] if it.port not in self.stand_ins]
+            real = [it for it in claims[name] if it.port not in self.virtual_ports]
             chosen = self._choose(proxy, real or claims[name])
             if proxy.endpoint and proxy.endpoint is not chosen:
-                gives_way = proxy.endpoint.port in self.stand_ins
+                gives_way = proxy.endpoint.port in self.virtual_ports
                 cause = "the real board takes over" if gives_way else "another board is on its port"
                 proxy.detach(self._refusals.get(name, cause))
             if chosen and not proxy.endpoint and not wait:

@@ -15,6 +15,11 @@ class PinRef(NamedTuple):
     name: str | None = None
     """What a Blinka adapter calls it, if that is not a number."""
 
+    @property
+    def written(self) -> int | str:
+        """As a person would put it in a board file."""
+        return str(self) if self.chip or self.name else self.number
+
     def __str__(self) -> str:
         return f"{self.chip}.{self.number}" if self.chip else self.name or f"GPIO{self.number}"
 

@@ -73,10 +73,14 @@ class OneContact(Contacts):
 
 
 class Switch(Latching, OneContact):
+    """A switch with two positions, which stays where it is put."""
+
     kind = "switch"
 
 
 class Button(OneContact):
+    """A push button, which springs back."""
+
     kind = "button"
     motion = Motion.MOMENTARY
 

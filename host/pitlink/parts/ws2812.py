@@ -58,6 +58,8 @@ class Ws2812(Chip):
 
 
 class Pixel(Output):
+    """A coloured lamp on a WS2812 strip."""
+
     kind = "pixel"
     shows = OutputKind.LEVEL
 

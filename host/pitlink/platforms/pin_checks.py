@@ -37,8 +37,9 @@ def pin_faults(
                 remedy = "Give each its own pin"
                 if chip and not use.pin.chip:
                     remedy = _move(chip, use.role, taken)
-                text = f"{use.pin} is used twice: `{owner.name}` already has it"
-                yield part, use.key, f"{text}. {remedy}" if suggest else text, Severity.ERROR
+                text = f"{use.pin} is used twice: `{owner.name}` already has it. {remedy}"
+                cause = f"`{owner.name}` already has {use.pin}"
+                yield part, use.key, text if suggest else cause, Severity.ERROR
         elif use.pin.chip in expanders:
             if caution := expanders[use.pin.chip].caution(use):
                 yield part, use.key, caution, Severity.WARNING

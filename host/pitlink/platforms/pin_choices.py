@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from pydantic import BaseModel
@@ -81,8 +82,9 @@ class PinChooser:
     def take_best(self, placeholder: PinRef) -> PinRef | None:
         """Put a pin with nothing against it in the placeholder's place. A bus that exists comes
         first, since it costs no further pin, and the board's own pins before a chip's."""
-        sound = [it for it in self.choices(placeholder) if not it.severity]
-        if best := min(sound, key=lambda it: not it.users, default=None):
+        sound = (it for it in self.choices(placeholder) if not it.severity)
+        _, nearest = next(groupby(sound, key=lambda it: it.pin.chip), (None, ()))
+        if best := min(nearest, key=lambda it: not it.users, default=None):
             self._parts = [_moved(part, placeholder, best.pin) for part in self._parts]
         return best.pin if best else None
 
@@ -93,9 +95,11 @@ class PinChooser:
         if is_wire:
             mcu = MCUS.get(self._mcu)
             yield None, [*map(PinRef, sorted(mcu.pins))] if mcu else every_pin()
+        # A chip that is declared inside a display's table has no name by which to refer to it.
+        inline = {it.name for it in self._parts if not isinstance(it, Chip)}
         for name, chip in chips.items():
             count = chip.pin_count if is_wire else getattr(chip, "channels", 0)
-            if chip not in holders:
+            if name not in inline and chip not in holders:
                 yield name, [PinRef(number, name) for number in range(count)]
 
     def _objections(

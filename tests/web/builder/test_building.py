@@ -2,14 +2,13 @@
 
 import re
 import sys
-import tomllib
 
 import pytest
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
-from pitlink.config.load import load_board
-from pitlink.sims import dialects
-from tests.support.daemon import Daemon, pitlink
+from pitlink.cli import build_app
+from tests.support.daemon import Daemon
 from tests.web.builder.steps import (
     begin_part,
     building,
@@ -77,6 +76,29 @@ chip = "esp32"
 pin = 13
 panel = "{panel.left.gear} or {panel.left.com_swap}"
 """
+EVERY_SHAPE = """\
+[board]
+name = "p"
+chip = "esp32s3"
+
+[guard.cover]
+pin = 1
+cover = "black"
+angles = { open = [0, 0.2] }
+
+[servo.fuel]
+pin = 2
+range = [0, 26]
+
+[digits.clock]
+chip = "tm1637"
+pins = { clk = 4, dio = 5 }
+width = 4
+
+[keypad.pad]
+keys = [["1", "2"], ["3", ""]]
+pins = { rows = [6, 8], columns = [7, 9] }
+"""
 NEW_PART = '''
 import sys
 from typing import Literal
@@ -87,11 +109,16 @@ class Guard(switch.Switch):
     """A switch under a cover."""
     kind = "guard"
     cover: Literal["red", "black"] = "red"
+    angles: dict[str, tuple[float, float]] | None = None
 
 switch.Guard = Guard
 _all_parts.cache_clear()
 main()
 '''
+
+
+def invoke(*words):
+    return CliRunner().invoke(build_app([words[0]]), [*map(str, words)])
 
 
 def tab_to(page, name):
@@ -151,7 +178,7 @@ def test_a_panel_is_built_from_an_empty_folder_and_its_virtual_board_follows(ope
         named(form, "textbox", "name").fill("lamp")
         pin_slot(page, "pin").tap()
         named(page, "button", "GPIO6").tap(force=True)
-        expect(page.locator(".pin-reason")).to_contain_text("battery already has it")
+        expect(page.locator(".pin-reason")).to_contain_text("battery already has GPIO6")
         expect(named(page, "button", "io.8")).to_contain_text("GPB0")
         assert dialog(page).evaluate("it => it.lastChild.scrollWidth <= innerWidth")
         named(page, "button", "io.8").tap()
@@ -213,6 +240,17 @@ def test_parts_are_renamed_moved_and_removed_with_all_that_belongs_to_them(open_
         expect(page.locator("#toast")).to_contain_text("[switch.gear]")
         press(page, "Remove down")
         lists(page, "bank", "lamp", "gear", "com1", "com1_swap")
+        # A part that is taken out of a module takes its overrides along.
+        press(page, "Edit com1")
+        named(dialog(page), "checkbox", "outer").check()
+        named(dialog(page), "checkbox", "swap").uncheck()
+        submit(page, "Save")
+        lists(page, "bank", "lamp", "gear", "com1", "com1_outer")
+        assert "swap" not in left.read_text()
+        press(page, "Undo")
+        press(page, "Wire com1_swap")
+        expect(dialog(page)).to_have_accessible_name(re.compile("com1.swap"))
+        page.keyboard.press("Escape")
         press(page, "Remove com1")
         lists(page, "bank", "lamp", "gear")
         assert "com" not in left.read_text()
@@ -227,42 +265,51 @@ def test_parts_are_renamed_moved_and_removed_with_all_that_belongs_to_them(open_
         assert "pin = 14\ninvert = true" in left.read_text()
 
 
-def test_every_form_makes_a_sound_part_and_a_new_kind_needs_no_page_code(open_page, tmp_path):
+def test_each_shape_of_form_makes_a_part_and_a_new_kind_needs_no_page_code(open_page, tmp_path):
     path = tmp_path / "p.toml"
-    assert pitlink("init", "blank", path).returncode == 0
-    path.write_text(path.read_text() + '\n[chip.strip]\ntype = "ws2812"\npin = 13\nlength = 8\n')
+    assert invoke("init", "blank", path, "--chip", "esp32s3").exit_code == 0
+
+    def add(kind, name, **typed):
+        form = begin_part(page, "p", kind, name)
+        for label, text in typed.items():
+            form.get_by_label(label.replace("_", " "), exact=True).fill(text)
+        return form
+
+    def added(name):
+        submit(page)
+        expect(named(page, "button", f"Edit {name}")).to_be_visible()
+
     with Daemon(path, "--bench", program=(sys.executable, "-c", NEW_PART)) as daemon:
         page = open_page(daemon, ready="#views button")
         # A panel with no controls offers the way to add one.
         press(page, "Add a control")
-        press(page, "Add a part to p")
-        offers = dialog(page).locator("h3:not(:text('Modules')) + .build-offers b")
-        expect(offers.first).to_be_visible()
-        kinds = offers.all_inner_texts()
-        page.keyboard.press("Escape")
-        assert {"guard", "keypad", "digits", "4067"} < set(kinds)
-        for kind in kinds:
-            form = begin_part(page, "p", kind, "new")
-            for field in form.locator(":is(input, textarea):required").all()[1:]:
-                field.fill("1")
-            if kind == "guard":
-                form.get_by_text("More settings").click()
-                named(form, "combobox", "cover").select_option("black")
-            submit(page)
-            expect(named(page, "button", "Edit new")).to_be_visible()
-            if kind == "guard":
-                assert tomllib.loads(path.read_text())["guard"]["new"]["cover"] == "black"
-            press(page, "Undo")
-            lists(page, "strip")
-    assert list(load_board(path, dialects()).chips) == ["strip"]
+        form = add("guard", "cover")
+        form.get_by_text("More settings").click()
+        named(form, "combobox", "cover").select_option("black")
+        named(form, "textbox", "Name for angles").fill("open")
+        press(form, "More angles")
+        for place, end in enumerate(["0", "0.2"], 1):
+            named(form, "spinbutton", f"angles open {place}").fill(end)
+        added("cover")
+        form = add("servo", "fuel", range_2="26")
+        added("fuel")
+        form = add("digits", "clock", width="4")
+        named(form, "combobox", "chip").select_option("its own TM1637")
+        added("clock")
+        form = add("keypad", "pad", keys="1 2\n3 _")
+        form.get_by_label("keys", exact=True).blur()
+        expect(pin_slot(page, "pins columns 2")).to_contain_text("GPIO")
+        added("pad")
+    assert path.read_text() == EVERY_SHAPE
 
 
-def test_what_cannot_be_opened_or_made_is_refused_with_its_cause(tmp_path):
+def test_what_cannot_be_opened_or_made_is_refused_with_its_cause(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "broken.toml").write_text('[board]\nname = "p\n')
     for arguments, cause in [
         ([], "broken.toml:2"),
         (["no/new.toml"], "no folder"),
         (["radio"], "ends in .toml"),
     ]:
-        ended = pitlink("build", *arguments, cwd=tmp_path)
-        assert ended.returncode == 1 and cause in ended.stderr
+        ended = invoke("build", *arguments)
+        assert ended.exit_code == 1 and cause in ended.stderr

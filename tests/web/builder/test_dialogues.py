@@ -8,10 +8,12 @@ from playwright.sync_api import expect
 from pitlink.testing import VirtualBoard
 from tests.web.builder.steps import building, dialog, is_live, named, press
 
-pytestmark = pytest.mark.chromium
-
 HEAD = '[board]\nname = "desk"\nchip = "esp32"\n'
 KNOWN = """
+[chip.io]
+type = "mcp23017"
+pins = { sda = 21, scl = 22 }
+
 [led.lamp]
 pin = 27
 flightgear = "{/throttle} > 0.9"
@@ -26,7 +28,8 @@ wrap = true
 pin = 34
 flightgear = "/throttle"
 """
-SOLDERED = HEAD + KNOWN + "raw_min = 1000\nraw_max = 3000\n\n[button.horn]\npin = 25\n"
+HORN = '\n[button.horn]\npin = "io.9"\n'
+SOLDERED = HEAD + KNOWN + "raw_min = 1000\nraw_max = 3000\n" + HORN
 OTHER = """\
 [board]
 name = "other"
@@ -61,6 +64,11 @@ def finish(page, words):
     page.keyboard.press("Enter")
 
 
+def points_at(board, step):
+    board.wait_for("compass", lambda it: it == pytest.approx(step / 2048 * 360, abs=0.5), 30)
+
+
+@pytest.mark.chromium
 def test_a_real_board_is_flashed_and_set_up_while_the_bridge_runs(open_page, tmp_path):
     (folder := tmp_path / "panels").mkdir()
     (path := folder / "desk.toml").write_text(HEAD + KNOWN)
@@ -87,7 +95,7 @@ def test_a_real_board_is_flashed_and_set_up_while_the_bridge_runs(open_page, tmp
         answer(page, "Name of the next control", "Finish")
         answer(page, "Put the controls back", "Done")
         finish(page, "Saved horn")
-        assert path.read_text() == HEAD + KNOWN + "\n[button.horn]\npin = 25\n"
+        assert path.read_text() == HEAD + KNOWN + HORN
 
         press(page, "Calibrate throttle")
         asks(page, "Put throttle at its start")
@@ -116,7 +124,14 @@ def test_a_real_board_is_flashed_and_set_up_while_the_bridge_runs(open_page, tmp
         answer(page, "moved by 0", "+100")
         answer(page, "moved by 100", "It is on the mark")
         finish(page, "The zero of compass is set")
-        board.wait_for("compass", lambda it: it == pytest.approx(100 / 2048 * 360, abs=0.5), 30)
+        points_at(board, 100)
+
+        # A zero that is left half set goes back to where it was.
+        press(page, "Set zero compass")
+        answer(page, "moved by 0", "+100")
+        points_at(board, 200)
+        page.keyboard.press("Escape")
+        points_at(board, 100)
 
         press(page, "Test lamp")
         asks(page, "Does lamp light")

@@ -28,6 +28,8 @@ class Discovery:
         """A few words on each port that has no working board."""
         self.is_paused = False
         """While this is true, no known board is looked for, and so no further port is opened."""
+        self.expects_board = True
+        """Whether it is worth saying that no board is plugged in."""
         self._named = list({canonical(port): port for port in named}.values())
         self._known: set[str] = set()
         self._unknown: list[UsbPort] = []
@@ -108,7 +110,7 @@ class Discovery:
             if usb in self._unknown or not usb.is_built_in:
                 self._notifier.once(known.left_alone_text(usb), Severity.INFO, subject=usb.device)
         self._unknown = scan.left_alone
-        if not (self._named or scan.known or scan.left_alone):
+        if self.expects_board and not (self._named or scan.known or scan.left_alone):
             text = "no board is plugged in. Plug one in, or give its port with --port"
             self._notifier.once(text, Severity.INFO)
 

@@ -37,10 +37,13 @@ def _about(mcu: Mcu) -> str:
 @call("/build/starts")
 async def _starts(context: PageContext, request: Nothing) -> Json:
     chips = [{"chip": name, "title": it.title, "about": _about(it)} for name, it in MCUS.items()]
-    adapters = ", ".join(it.title for it in ADAPTERS)
+    adapters = " or ".join(it.title for it in ADAPTERS)
     proposed = _proposed_file(context)
     return {
-        "chips": [*chips, {"chip": BLINKA, "title": "This computer's pins", "about": adapters}],
+        "chips": [
+            *chips,
+            {"chip": BLINKA, "title": "Blinka", "about": f"The pins of a {adapters}"},
+        ],
         "starters": {name: summary(text) for name, text in starters().items()},
         "folder": str(_folder(context).absolute()),
         "file": proposed and str(proposed),

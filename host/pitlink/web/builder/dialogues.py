@@ -55,8 +55,8 @@ class PageConsole(Console):
     def say(self, text: str = "", end: str = "\n") -> None:
         self.said.extend([text] * bool(text))
 
-    def explain_keys(self, text: str) -> None:
-        pass
+    def explain_keys(self, text: str, for_buttons: str = "") -> None:
+        self.say(for_buttons)
 
     def pose(self, prompt: Prompt, end: str = "\n") -> None:
         self.forget_typing()
@@ -90,7 +90,7 @@ class PageConsole(Console):
         return {"prompt": prompt, "reading": self.reading, "share": self.share}
 
 
-class _PageFlashReport:
+class PageFlashReport:
     """Its methods are called on the thread that flashes."""
 
     def __init__(self, console: PageConsole) -> None:
@@ -115,8 +115,7 @@ Work = Callable[[PageConsole], Awaitable[bool]]
 class Dialogues:
     """One runs at a time, since a builder has one pair of hands."""
 
-    def __init__(self, context: PageContext) -> None:
-        self._context = context
+    def __init__(self, _: PageContext) -> None:
         self._task: asyncio.Task[bool] | None = None
         self.console = PageConsole()
 
@@ -143,9 +142,10 @@ class Dialogues:
             yield {"went_well": task.result()}
         finally:
             console.withdraw()
-            console.lines.put_nowait(None)
             if may_stop:
                 task.cancel()
+            else:
+                console.lines.put_nowait(None)
 
     async def _explaining(self, work: Work, console: PageConsole) -> bool:
         try:
@@ -175,7 +175,8 @@ class _Dialogue(BaseModel):
 def _job(board: Board, request: _Dialogue) -> Callable[[BoardSession], Awaitable[bool]]:
     if request.job == "learn":
         check_learnable(board)
-        return lambda session: learn_controls(session, request.names)
+        # The bridge runs the board's expanders already, so there is no harm in doing so here.
+        return lambda session: learn_controls(session, request.names, on_chips=True)
     if request.job == "calibrate":
         chosen = chosen_for_calibration(board, request.names, request.marks)
         return lambda session: calibrate_controls(session, chosen, request.marks)
@@ -212,7 +213,9 @@ async def _dialogue(context: PageContext, request: _Dialogue) -> AsyncGenerator[
             for table, values in changes.items()
             for key, value in values.items()
         ]
-        await context.service(Edits).apply(board.path, keys, f"{request.job} {keys[0].key[1]}")
+        label = f"{request.job} {keys[0].key[1]}"
+        # A page that goes at this moment must not leave a save that cannot be undone.
+        await asyncio.shield(context.service(Edits).apply(board.path, keys, label))
         return _applied(context, board.name)
 
     async def work(console: PageConsole) -> bool:
@@ -256,7 +259,7 @@ async def _ports(context: PageContext, request: _Board) -> Json:
     owners = scan.known | {it.port: name for name, it in hub.health().items() if it.port}
     ports = {it: it for it in hub.named_ports} | likely_ports(scan)
     ports |= {port: f"{port} (now `{name}`)" for port, name in owners.items()}
-    real = [it for it in ports if it not in hub.stand_ins]
+    real = [it for it in ports if it not in hub.virtual_ports]
     own = [it for it in real if owners.get(it) == request.board]
     return {"ports": [{"port": it, "label": ports[it], "is_its_own": it in own} for it in real]}
 
@@ -271,11 +274,11 @@ async def _flash(context: PageContext, request: _Flash) -> AsyncGenerator[Json, 
     board, port = _applied(context, request.board), request.port.strip()
     if board.mcu not in MCUS:
         raise ValueError(f"`{board.name}` runs on this computer, so there is nothing to flash")
-    if port in context.hub.stand_ins:
+    if port in context.hub.virtual_ports:
         raise ValueError("That is a virtual board's port. Choose that of a real board")
 
     async def work(console: PageConsole) -> bool:
-        flash = partial(flash_board, report=_PageFlashReport(console), reinstall=request.reinstall)
+        flash = partial(flash_board, report=PageFlashReport(console), reinstall=request.reinstall)
         async with context.hub.released(port, "it is being flashed"):
             context.hub.open_port(await asyncio.to_thread(flash, board, port))
         return True

@@ -1,12 +1,13 @@
 """Describes the form of each kind of part, from the schema by which its table is checked.
 
 A form is a list of fields. Each has a `key` and a `type`, which is boolean, number, text, choice,
-pin, chip, list, table, grid or any. `blank` is a value that does in place of one not yet given.
+pin, chip, list, table, named, grid or any. `blank` does in place of a value not yet given.
 """
 
 import contextlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
+from copy import deepcopy
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -14,20 +15,23 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pitlink.config.modules.catalogue import ModuleInfo, ModulePart, list_modules
+from pitlink.config.modules.catalogue import ModuleInfo, ModulePart, describe_module, list_modules
 from pitlink.config.modules.definition import Parameter
 from pitlink.config.modules.expansion import short_form
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Input, Part
+from pitlink.parts.digits import DigitChip
+from pitlink.parts.expander import Expander
 from pitlink.web.calls import Json
 
 CHIPS = kinds_of(Chip)  # type: ignore[type-abstract]
 CONTROLS = kinds_of(Control)  # type: ignore[type-abstract]
 
+_GROUPS = ("Inputs", "Outputs", "Modules", "Expanders", "Other chips")
 _LONGEST_PIN_LIST = 8
 _COMMONEST_CHIP = "max7219"
 # These keys have defaults, which are wrong for most builders.
-_USUAL = {"range", "offset", "chain", "row", "column"}
+_USUAL = {"range", "offset", "chain", "row", "column", "labels"}
 _SIMPLE = {"boolean": "boolean", "string": "text", "integer": "number", "number": "number"}
 
 
@@ -55,6 +59,8 @@ def _shape(schema: Json, shared: Json) -> Json:
         return _choice({it: str(it) for it in choices})
     if "properties" in schema:
         return {"type": "table", "fields": _fields(schema, shared)}
+    if isinstance(each := schema.get("additionalProperties"), dict):
+        return {"type": "named", "item": _shape(each, shared), "blank": {}}
     if schema.get("type") == "array":
         item = schema.get("items") or schema.get("prefixItems", [{}])[0]
         least, most = schema.get("minItems", 0), schema.get("maxItems")
@@ -93,23 +99,22 @@ def _is_needed(field: Json) -> bool:
     return bool(field["required"] or field.get("start"))
 
 
-def _sample(model: type[Part], fields: list[Json]) -> Part | None:
+def _sample(model: type[Part], fields: list[Json], given: Mapping[str, Any]) -> Part | None:
     with contextlib.suppress(ValidationError):
         table = _blank({"type": "table", "fields": fields}, count())
-        return model.model_validate(table | {"name": "x"})
+        return model.model_validate({**table, **given, "name": "x"})
     return None
 
 
-def _size_pin_lists(model: type[Part], fields: list[Json]) -> None:
+def _size_pin_lists(model: type[Part], fields: list[Json], given: Mapping[str, Any]) -> None:
     """The schema does not say that a 4067 has four select pins, but the part's own checks do."""
     nested = [inner for field in fields for inner in field.get("fields", ())]
     pin_lists = [it for it in (*fields, *nested) if it["type"] == "list" and _has_pins(it)]
     for field in pin_lists:
         for length in range(field["least"], _LONGEST_PIN_LIST + 1):
             field["start"] = length
-            part = _sample(model, fields)
-            faults = part.faults({}) if part and not hasattr(part, "chip") else ()
-            if part and all(field["key"] not in key for key, _ in faults):
+            part = _sample(model, fields, given)
+            if part and (hasattr(part, "chip") or not any(part.faults({}))):
                 break
         else:
             field["start"] = field["least"]
@@ -117,8 +122,8 @@ def _size_pin_lists(model: type[Part], fields: list[Json]) -> None:
 
 def _chips_that_drive(model: type[Part], fields: list[Json]) -> list[str]:
     """The kinds of chip against which the control's own checks have nothing."""
-    control = _sample(model, fields)
-    chips = {kind: _sample(chip, fields_of(chip)) for kind, chip in CHIPS.items()}
+    control = _sample(model, fields, {})
+    chips = {kind: _sample(chip, fields_of(chip), {}) for kind, chip in CHIPS.items()}
     return [
         kind
         for kind, chip in sorted(chips.items(), key=lambda it: it[0] != _COMMONEST_CHIP)
@@ -132,14 +137,14 @@ def fields_of(model: type[Part]) -> list[Json]:
     """What has to be given comes first, and is marked `main`."""
     schema = model.model_json_schema()
     fields = [it for it in _fields(schema, schema.get("$defs", {})) if it["key"] != "name"]
-    _size_pin_lists(model, fields)
+    _size_pin_lists(model, fields, {})
     for field in fields:
         if field["key"] == "address" and (addresses := getattr(model, "addresses", None)):
             field |= _choice({it: f"{it:#04x}" for it in addresses}) | {"main": True}
         if field["key"] == "chip":
             field |= {"type": "chip", "kinds": _chips_that_drive(model, fields)}
         field["main"] = field.get("main") or _is_needed(field) or field["key"] in _USUAL
-    return sorted(fields, key=lambda it: (not it["main"], it["key"] != "chip"))
+    return sorted(fields, key=lambda it: (not it["main"], it["key"] != "chip", not _is_needed(it)))
 
 
 def _keypad_fields() -> list[Json]:
@@ -174,11 +179,14 @@ def _fitting(part: ModulePart) -> Json:
     """A module's part takes the keys of its kind. What the module sets is their default."""
     model = CONTROLS.get(part.kind) or CHIPS.get(part.settings.get("type", ""))
     fields = fields_of(model) if model else _keypad_fields() if part.kind == "keypad" else []
+    if model:
+        # A selector for which the module has five labels needs five pins.
+        _size_pin_lists(model, fields := deepcopy(fields), part.settings)
     given = {"required": False, "start": 0, "main": False}
     return {
         "key": part.name.rpartition(".")[2],
         "type": "table",
-        "description": f"{part.kind.capitalize()}. {part.description}".strip(),
+        "description": f"{part.description} Tick this {part.kind} if you have it.".strip(),
         "fields": [
             it | given | {"default": part.settings[it["key"]]} if it["key"] in part.settings else it
             for it in fields
@@ -210,19 +218,26 @@ def _part_form(model: type[Part]) -> Json:
     text = model.__doc__ or sys.modules[model.__module__].__doc__ or ""
     summary = " ".join(text.partition("\n\n")[0].split())
     if issubclass(model, Chip):
-        return _form("Chips", "chip", model.kind, summary, fields_of(model))
+        offers_pins = issubclass(model, Expander) and not issubclass(model, DigitChip)
+        return _form(
+            "Expanders" if offers_pins else "Other chips",
+            "chip",
+            model.kind,
+            summary,
+            fields_of(model),
+        )
     is_input = issubclass(model, Input)
     form = _form("Inputs" if is_input else "Outputs", model.kind, None, summary, fields_of(model))
     return form | {"learnable": is_input}
 
 
-def forms(folder: Path) -> list[Json]:
+def forms(folder: Path, modules_in_use: Set[str]) -> list[Json]:
     """All that a board file in this folder can have. `kind` is its table, as in `[chip.NAME]`."""
     keypad = _form("Inputs", "keypad", None, "A button for each key of a matrix.", _keypad_fields())
-    controls = [*map(_part_form, CONTROLS.values()), keypad]
-    modules = [
-        _form("Modules", "module", it.type, it.description, _module_fields(it))
-        for it in list_modules(folder)
+    modules = list_modules(folder)
+    modules += [describe_module(it, folder) for it in modules_in_use - {it.type for it in modules}]
+    found = [keypad, *map(_part_form, [*CONTROLS.values(), *CHIPS.values()])]
+    found += [
+        _form("Modules", "module", it.type, it.description, _module_fields(it)) for it in modules
     ]
-    controls.sort(key=lambda it: (it["group"], it["kind"]))
-    return [*controls, *modules, *map(_part_form, CHIPS.values())]
+    return sorted(found, key=lambda it: (_GROUPS.index(it["group"]), it["type"] or it["kind"]))

@@ -55,9 +55,15 @@ class _Draft(_Part):
             for key, value in self.keys.items()
         ]
 
+    def made_in(self, source: Source) -> Source:
+        path, text = source.files[-1].path, source.files[-1].text
+        for change in self.changes():
+            text = change.made_in(text, source)
+        return Source(path, {resolved(path): text})
+
 
 class _Save(_Draft):
-    new_name: str | None = None
+    new_name: str
     check_only: bool = False
 
 
@@ -68,7 +74,9 @@ class _PinRequest(_Draft):
 
 @call("/build/forms")
 async def _forms(context: PageContext, request: _Board) -> Json:
-    return {"forms": await asyncio.to_thread(forms, context.path_of(request.board).parent)}
+    source, _ = await context.service(Edits).read(path := context.path_of(request.board))
+    in_use = {table["type"] for table in source.written.get("module", {}).values()}
+    return {"forms": await asyncio.to_thread(forms, path.parent, in_use)}
 
 
 def _require_free(source: Source, name: str) -> None:
@@ -94,40 +102,46 @@ def _written_for(source: Source, parts: Sequence[PartKey]) -> Iterator[PartKey]:
     return (it for it in parts if any(value_at(place, it) is not None for place in places))
 
 
-async def _renaming(
-    context: PageContext, request: _Save, source: Source, to: str
-) -> dict[Path, list[Change]]:
+def _left_out(request: _Draft, source: Source) -> list[PartKey]:
+    """The parts that a module no longer has. What the file says of them must go with them."""
+    before = made_by(source, request.key)
+    after = made_by(request.made_in(source), request.key) if before else []
+    return [it for it in before if it not in after]
+
+
+def _new_names(source: Source, part: PartKey, to: str) -> dict[PartKey, str]:
     """A module's parts are named after it, and so are renamed with it."""
-    old, path = request.name, source.files[-1].path
-    made = [it for it in made_by(source, request.key) if f"{it[1]}_".startswith(f"{old}_")]
-    names = {it: to + it[1].removeprefix(old) for it in (request.key, *made)}
-    changes: dict[Path, list[Change]] = {}
-    for its_path, it in ({path: source} | await other_sources(context, path)).items():
-        rewrite = parts_renamed(request.board, names, dialects(), in_own_file=it is source)
-        changes[its_path] = [*changes_by(rewrite, it.files[-1].table)]
-    tables = dict.fromkeys([request.key, *_written_for(source, made)])
-    changes[path] += [*request.changes(), *(Rename(rename=it, to=names[it]) for it in tables)]
-    return changes
+    old = part[1]
+    made = [it for it in made_by(source, part) if f"{it[1]}_".startswith(f"{old}_")]
+    return {it: to + it[1].removeprefix(old) for it in (part, *made)}
 
 
 @call("/build/save")
 async def _save(context: PageContext, request: _Save) -> Json:
     edits, path = context.service(Edits), context.path_of(request.board)
     source, _ = await edits.read(path)
-    changes, label = {path: request.changes()}, f"change {request.name}"
+    gone = await asyncio.to_thread(_left_out, request, source)
+    own = [*request.changes(), *(SetKey(key=it) for it in _written_for(source, gone))]
+    name, label = request.new_name, f"change {request.name}"
+    if request.is_new or name != request.name:
+        _require_free(source, name)
     if request.is_new:
-        _require_free(source, request.name)
-        if not any(value is not None for value in request.keys.values()):
+        if all(value is None for value in request.keys.values()):
             raise ValueError("Choose its pins first")
-        changes[path].append(_placement(source, request.key))
-        label = f"add {request.name}"
-    elif request.new_name is not None and request.new_name != request.name:
-        _require_free(source, request.new_name)
-        if not request.check_only:
-            changes = await _renaming(context, request, source, request.new_name)
-            label = f"rename {request.name} to {request.new_name}"
+        own.append(_placement(source, request.key))
+        label = f"add {name}"
     if request.check_only:
-        return describe(await edits.check(path, changes[path], request.version))
+        return describe(await edits.check(path, own, request.version))
+    changes: dict[Path, list[Change]] = {path: []}
+    if name != request.name:
+        names = _new_names(source, request.key, name)
+        for its_path, it in ({path: source} | await other_sources(context, path)).items():
+            rewrite = parts_renamed(request.board, names, dialects(), in_own_file=it is source)
+            changes[its_path] = [*changes_by(rewrite, it.files[-1].table)]
+        tables = dict.fromkeys([request.key, *_written_for(source, [*names])])
+        own += [Rename(rename=it, to=names[it]) for it in tables if it not in gone]
+        label = f"rename {request.name} to {name}"
+    changes[path] += own
     return await edits.apply_all(changes, label, {path: request.version})
 
 
@@ -144,11 +158,7 @@ class _Chooser(PinChooser):
     """It reads the file as it would be with the draft in it, whatever faults that has."""
 
     def __init__(self, path: Path, request: _PinRequest, psram: Set[int]) -> None:
-        source = Source(path)
-        text = source.files[-1].text
-        for change in request.changes():
-            text = change.made_in(text, source)
-        reader = BoardReader(Source(path, {resolved(path): text}), dialects())
+        reader = BoardReader(request.made_in(Source(path)), dialects())
         if not reader.identity:
             reader.report.raise_errors()
         assert reader.identity
@@ -168,14 +178,10 @@ async def _chooser(context: PageContext, request: _PinRequest) -> _Chooser:
     return await asyncio.to_thread(_Chooser, context.path_of(request.board), request, psram)
 
 
-def _written(pin: PinRef | None) -> int | str | None:
-    return pin and (str(pin) if pin.chip or pin.name else pin.number)
-
-
 def _drawn(choice: PinChoice, chip: Chip | None) -> Json:
     has_socket = chip and choice.pin.number < chip.pin_count
     return {
-        "value": _written(choice.pin),
+        "value": choice.pin.written,
         "label": str(choice.pin),
         "printed": chip.socket(choice.pin.number).lead.name if chip and has_socket else "",
         "users": choice.users,
@@ -204,5 +210,5 @@ async def _pins(context: PageContext, request: _PinRequest) -> Json:
 @call("/build/suggest")
 async def _suggest(context: PageContext, request: _PinRequest) -> Json:
     chooser = await _chooser(context, request)
-    best = (_written(chooser.take_best(PinRef(it))) for it in request.placeholders)
-    return {"pins": await asyncio.to_thread(list, best)}
+    best = (chooser.take_best(PinRef(it)) for it in request.placeholders)
+    return {"pins": [it and it.written for it in await asyncio.to_thread(list, best)]}

@@ -47,7 +47,7 @@ function virtualControl(board, { name, motion, positions, reading }) {
 
 class Dialogue {
   #log = html("div", { class: "stack build-transcript", role: "log" });
-  #prompt = html("div", { class: "stack", role: "group", "aria-label": "Question", "aria-live": "polite" });
+  #prompt = html("div", { class: "stack build-prompt", role: "group", "aria-label": "Question", "aria-live": "polite" });
   #reading = html("pre", { class: "build-reading" });
   #progress = html("progress", { "aria-label": "Progress" });
   #virtual = html("fieldset", { class: "stack build-virtual", hidden: "" }, html("legend", {}, "The virtual board"));
@@ -58,8 +58,9 @@ class Dialogue {
   constructor(title, path, request) {
     const stop = new AbortController();
     this.board = request.board;
-    const content = [this.#log, this.#progress, this.#prompt, this.#reading, this.#virtual];
+    const content = [this.#prompt, this.#progress, this.#reading, this.#virtual, this.#log];
     this.dialog = openDialog({ title, content, onClose: () => stop.abort() });
+    this.dialog.classList.add("build-dialogue");
     this.#prompt.onclick = ({ target }) => (this.#lastAnswer = target.textContent);
     call(path, request, { signal: stop.signal, onProgress: (state) => this.#show(state) }).then(
       ({ went_well: wentWell }) => this.#end(wentWell ? "Finished." : "Finished, but not all went well.", wentWell ? "" : "warning"),

@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 import { fold, same, valueAt } from "./values.js";
-import { button, labelled } from "./widgets.js";
+import { button, labelled, withNames } from "./widgets.js";
 
 const words = (key) => (typeof key === "number" ? key + 1 : key.replaceAll("_", " "));
 
@@ -37,13 +37,14 @@ export class Fields {
 
   #field(field, path) {
     if (field.type === "table") return this.#group(field, path);
+    if (field.type === "named") return this.#frame(words(field.key), field, ...this.#named(field, path));
     if (field.type !== "list") return labelled(words(field.key), this.#input(field, path), field.description);
     return this.#frame(words(field.key), field, this.#list(field, path));
   }
 
   #frame(legend, field, ...content) {
-    const note = field.description ? [html("small", {}, field.description)] : [];
-    return html("fieldset", { class: "stack" }, html("legend", {}, legend), ...content, ...note);
+    const note = field.description ? [html("small", {}, ...withNames(field.description))] : [];
+    return html("fieldset", { class: "stack" }, html("legend", {}, legend), ...note, ...content);
   }
 
   #group(field, path) {
@@ -54,6 +55,21 @@ export class Fields {
     fitted.onchange = () => form.reshape(path, fitted.checked ? form.schema.start(field) : undefined);
     const legend = html("label", { class: "row" }, fitted, words(field.key));
     return this.#frame(legend, field, ...(fitted.checked ? [this.table(field.fields, path)] : []));
+  }
+
+  /** Values whose names the user chooses. */
+  #named(field, path) {
+    const form = this.#form;
+    const table = valueAt(form.values, path) ?? {};
+    const row = (name) => {
+      const { [name]: _, ...others } = table;
+      const remove = button("−", () => form.reshape(path, others), { "aria-label": `Remove ${name}` });
+      return html("div", { class: "row" }, html("code", {}, name), this.#input(field.item, [...path, name]), remove);
+    };
+    const name = html("input", { "aria-label": `Name for ${nameOf(path)}`, placeholder: "name", ...identity(path, "name") });
+    const add = () => name.value.trim() && form.reshape(path, { ...table, [name.value.trim()]: form.schema.start(field.item) });
+    const more = button("+", add, { "aria-label": `More ${nameOf(path)}`, ...identity(path, "+") });
+    return [...Object.keys(table).map(row), html("div", { class: "row" }, name, more)];
   }
 
   #list(field, path) {

@@ -34,8 +34,7 @@ function drawPin(pin, isCurrent, explain, choose) {
   return element;
 }
 
-function drawPackage({ title, is_board: isBoard, pins }, current, explain, choose) {
-  const isCurrent = (pin) => pin.value === current || pin.label === current;
+function drawPackage({ title, is_board: isBoard, pins }, isCurrent, explain, choose) {
   const buttons = pins.map((pin) => drawPin(pin, isCurrent(pin), explain, choose));
   const rows = Math.ceil(pins.length / 2);
   const side = (name, some) => html("div", { class: `side ${name}` }, ...some);
@@ -45,9 +44,16 @@ function drawPackage({ title, is_board: isBoard, pins }, current, explain, choos
   steerByArrows(frame, buttons, rows);
   const first = [pins.findIndex(isCurrent), pins.findIndex((it) => !it.severity), 0].find((it) => it >= 0);
   buttons[first].tabIndex = 0;
+  return frame;
+}
+
+/** A chain of displays has hundreds of pins, which are drawn only if they are asked for. */
+function folded({ title, is_board: isBoard, pins }, isCurrent, draw) {
   const usable = pins.filter((it) => !isRefused(it)).length;
-  const details = html("details", {}, html("summary", {}, `${title}: ${usable} of ${pins.length} pins can work`), frame);
+  const details = html("details", {}, html("summary", {}, `${title}: ${usable} of ${pins.length} pins can work`));
   details.open = isBoard || pins.some(isCurrent) || (usable > 0 && pins.length <= MOST_PINS_UNFOLDED);
+  details.ontoggle = () => details.open && details.children.length === 1 && details.append(draw());
+  details.ontoggle();
   return details;
 }
 
@@ -59,11 +65,12 @@ export function openPinPicker({ title, packages, current, mayBeNone, onChoose })
     dialog.close();
     onChoose(value);
   };
+  const isCurrent = (pin) => pin.value === current || pin.label === current;
   const order = "The pins are drawn in the order of their numbers. Go by the numbers that are printed on your board.";
   const content = [
     html("p", { class: "faint" }, packages.length ? `${HINT} ${order}` : "This board has no chip that offers one. Add that first."),
     ...(mayBeNone ? [button("No pin", () => choose(undefined))] : []),
-    ...packages.map((it) => drawPackage(it, current, explain, choose)),
+    ...packages.map((it) => folded(it, isCurrent, () => drawPackage(it, isCurrent, explain, choose))),
     reason,
   ];
   const dialog = openDialog({ title, content });

@@ -67,6 +67,8 @@ export class Schema {
       for (const inner of fields) this.walk(inner, value[inner.key], [...path, inner.key], visit);
     } else if (field.type === "list" && Array.isArray(value)) {
       value.forEach((item, index) => this.walk(field.item, item, [...path, index], visit));
+    } else if (field.type === "named" && isTable(value)) {
+      for (const [name, item] of Object.entries(value)) this.walk(field.item, item, [...path, name], visit);
     } else visit(field, value, path);
   }
 
@@ -122,7 +124,7 @@ export class Schema {
       return isShort ? table[key] : table;
     }
     if (field.built_in) return [];
-    return !field.required && (same(value, field.default) || same(value, [])) ? undefined : value;
+    return !field.required && [field.default, [], {}].some((it) => same(it, value)) ? undefined : value;
   }
 }
 

@@ -11,7 +11,7 @@ export function button(text, onClick, attributes = {}) {
 export function labelled(text, input, note) {
   if (note) input.ariaDescription = note;
   const label = html("label", {}, html("span", {}, text), input);
-  return html("div", { class: "build-field" }, label, ...(note ? [html("small", {}, note)] : []));
+  return html("div", { class: "build-field" }, label, ...(note ? [html("small", {}, ...withNames(note))] : []));
 }
 
 /** Messages mark names with backticks, as the terminal shows them. */
