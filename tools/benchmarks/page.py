@@ -61,7 +61,7 @@ def _measure_panel(browser: Browser, name: str, file: Path) -> None:
         bridge.seconds_to("is live on")
         (address,) = re.findall(r"http://\S+", bridge.said)
         page = browser.new_page()
-        time.sleep(1)  # A new tab is busy with itself for a moment.
+        time.sleep(4)  # A new tab is busy with itself for a moment.
         cpu, began = _cpu_of(browser, bridge), time.perf_counter()
         page.goto(address)
         page.wait_for_function("() => document.querySelector('.plate .health')?.textContent")

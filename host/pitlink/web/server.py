@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import socket
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pitlink.web.context import PageContext
@@ -29,12 +30,16 @@ async def serve_page(listener: socket.socket, context: PageContext, key: str) ->
     """Serve until cancelled."""
     loop = asyncio.get_running_loop()
     server: Server | None = None
+    load = partial(asyncio.to_thread, importlib.import_module, "pitlink.web.routes")
     try:
+        if context.virtual:
+            # A virtual board is worked only from a page, so load while the browser starts.
+            await load()
         while True:
             try:
                 client, _ = await loop.sock_accept(listener)
                 if server is None:
-                    routes = await asyncio.to_thread(importlib.import_module, "pitlink.web.routes")
+                    routes = await load()
                     server = routes.Routes(context, listener.getsockname()[1], key).server()
                 if len(server.connections) < MAX_CONNECTIONS:
                     await loop.connect_accepted_socket(server, client)
