@@ -358,3 +358,11 @@ def test_a_control_of_a_module_is_wired_anew_in_the_boards_own_file(page, path, 
     editor.press("Go back to that of [module.roof]")
     expect(editor.toml).to_have_value('"/controls/pump"')
     assert (path.read_text(), module.read_text()) == (used, MODULE)
+
+
+def test_a_shifted_action_has_a_name_of_its_own(page):
+    editor = Editor(page, "swap")
+    editor.choose("standin", "shift = true")
+    expect(editor.field("shift")).to_have_value("true")
+    names = editor.field("Matches").locator("code").all_inner_texts()
+    assert len(names) == len(set(names))
