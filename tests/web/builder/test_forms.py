@@ -42,5 +42,7 @@ def test_a_list_of_pins_starts_with_as_many_as_the_part_needs(path, pins):
 def test_a_display_is_offered_only_the_chips_that_can_drive_it():
     assert set(field("digits", "chip")["kinds"]) >= {"max7219", "tm1637", "tm1638", "ht16k33"}
     assert "mcp23017" not in field("digits", "chip")["kinds"]
+    for kind in ("dial", "attitude", "grid"):
+        assert field(kind, "chip")["kinds"][0] == "gc9a01" and field(kind, "chip")["main"]
     assert "hd44780" in field("text", "chip")["kinds"]
     assert "max7219" not in field("text", "chip")["kinds"]

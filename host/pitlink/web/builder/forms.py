@@ -2,6 +2,7 @@
 
 A form is a list of fields. Each has a `key` and a `type`, which is boolean, number, text, choice,
 pin, chip, list, table, named, grid or any. `blank` does in place of a value not yet given.
+A field with a `start` is filled in at once, and a list then has that many items.
 """
 
 import contextlib
@@ -30,6 +31,7 @@ CONTROLS = kinds_of(Control)  # type: ignore[type-abstract]
 _GROUPS = ("Inputs", "Outputs", "Modules", "Expanders", "Other chips")
 _LONGEST_PIN_LIST = 8
 _COMMONEST_CHIP = "max7219"
+_SELDOM_LEFT_OUT = {"chip", "cs"}
 # These keys have defaults, which are wrong for most builders.
 _USUAL = {"range", "offset", "chain", "row", "column", "labels"}
 _SIMPLE = {"boolean": "boolean", "string": "text", "integer": "number", "number": "number"}
@@ -64,7 +66,8 @@ def _shape(schema: Json, shared: Json) -> Json:
     if schema.get("type") == "array":
         item = schema.get("items") or schema.get("prefixItems", [{}])[0]
         least, most = schema.get("minItems", 0), schema.get("maxItems")
-        return {"type": "list", "item": _shape(item, shared), "least": least, "most": most}
+        item = _shape(item, shared) | {"required": True}
+        return {"type": "list", "item": item, "least": least, "most": most}
     kind = _SIMPLE.get(str(schema.get("type")), "any")
     return {"type": kind} | (_number(schema) if kind == "number" else {"blank": "x"})
 
@@ -79,6 +82,7 @@ def _fields(schema: Json, shared: Json) -> list[Json]:
         _shape(each, shared)
         | {"key": key, "required": key in schema.get("required", ())}
         | {"default": each.get("default"), "description": each.get("description", "")}
+        | ({"start": 1} if key in _SELDOM_LEFT_OUT else {})
         for key, each in schema["properties"].items()
     ]
 
@@ -89,7 +93,10 @@ def _blank(field: Json, pins: Iterator[int]) -> Any:
             return next(pins)
         case "list":
             length = field.get("start") or field["least"]
-            return [_blank(field["item"], pins) for _ in range(length)]
+            items = [_blank(field["item"], pins) for _ in range(length)]
+            # Numbers in a list usually have to rise, as those of a range do.
+            rises = field["item"]["type"] == "number"
+            return [it + index for index, it in enumerate(items)] if rises else items
         case "table":
             return {it["key"]: _blank(it, pins) for it in field["fields"] if _is_needed(it)}
     return field["blank"]

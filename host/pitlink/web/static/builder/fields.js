@@ -1,7 +1,7 @@
 // Draws the fields of a form. It knows the types of field, and nothing of any one part.
 
 import { html } from "../dom.js";
-import { fold, same, valueAt } from "./values.js";
+import { fold, valueAt } from "./values.js";
 import { button, labelled, withNames } from "./widgets.js";
 
 const words = (key) => (typeof key === "number" ? key + 1 : key.replaceAll("_", " "));
@@ -178,9 +178,10 @@ export class Fields {
     const options = [
       ...declared.map(([name, kind]) => ({ value: name, label: `${name} (${kind.toUpperCase()})` })),
       ...field.kinds.map((kind) => ({ value: kind, label: `its own ${kind.toUpperCase()}` })),
+      ...(field.required ? [] : [{ label: "none" }]),
     ];
-    const chosen = Object.hasOwn(schema.chips, value) ? value : fold(value);
-    return this.#select(options, (it) => same(it.value, chosen), (chip) => {
+    const isChosen = (it) => (Object.hasOwn(schema.chips, value) ? it.value === value : fold(it.value) === fold(value));
+    return this.#select(options, isChosen, (chip) => {
       const table = valueAt(values, path.slice(0, -1));
       for (const old of schema.inlineFields(value)) delete table[old.key];
       schema.begin(schema.inlineFields(chip), table);

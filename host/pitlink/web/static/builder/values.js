@@ -16,11 +16,14 @@ export function setAt(values, path, value) {
 /** People write "ESP32-S3" and "MAX7219". */
 export const fold = (chip) => String(chip).toLowerCase().replace(/[-_ ]/g, "");
 
+/** Numbers in a list usually have to rise, as those of a range do. */
+const blank = (field, path) => (field.type === "number" && Number.isInteger(path.at(-1)) ? field.blank + path.at(-1) : field.blank);
+
 export class Schema {
   /** `forms` come from the bridge, and `chips` gives the kind of each chip that the board has. */
   constructor(forms, chips) {
     this.chips = chips;
-    this.chipForms = new Map(forms.filter((it) => it.kind === "chip").map((it) => [it.type, it]));
+    this.chipForms = new Map(forms.filter((it) => it.kind === "chip").map((it) => [fold(it.type), it]));
   }
 
   /** The fields of the chip that a display declares in its own table. */
@@ -87,7 +90,7 @@ export class Schema {
     for (const path of asked) setAt(copy, path, next++);
     this.walk({ type: "table", fields }, copy, [], (field, value, path) => {
       if (field.type === "pin" && value === null) setAt(copy, path, next++);
-      else if (field.type === "grid" || (field.required && value === undefined)) setAt(copy, path, field.blank);
+      else if (field.type === "grid" || (field.required && (value ?? null) === null)) setAt(copy, path, blank(field, path));
     });
     return { values: copy, placeholders: asked.map((_, index) => FIRST_PLACEHOLDER + index) };
   }
