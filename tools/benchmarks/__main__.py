@@ -32,7 +32,7 @@ BENCHMARKS = {
     "counts": Benchmark("board", "measure_counts", needs="RV32"),
     "knobs": Benchmark("board", "measure_knobs", needs="RV32"),
     "motors": Benchmark("board", "measure_motors", needs="RV32"),
-    "fullest": Benchmark("firmware", "measure_fullest"),
+    "fullest": Benchmark("board", "measure_fullest", needs="RV32"),
     "start": Benchmark("board", "measure_start", needs="RV32"),
     "screens": Benchmark("screens", needs="RV32"),
     "join": Benchmark("joining"),

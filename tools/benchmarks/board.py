@@ -6,9 +6,11 @@ from itertools import takewhile
 
 from pitlink.emulator.virtual_board import FLASH_READ_US
 from pitlink.parts import counts
+from pitlink.parts.timing import estimate
+from pitlink.platforms.esp32 import MCUS
 from tools.benchmarks import mobiflight
 from tools.benchmarks.report import heading, row
-from tools.firmware import scenes
+from tools.firmware import busy, scenes
 from tools.firmware.scenes import FAST_CHIP, SLOW_CHIP, Scene
 from tools.rv32 import figures
 from tools.rv32.board import Rv32Board
@@ -84,6 +86,21 @@ def measure_motors() -> None:
                 f"{title}: {motors} running", _most_steps(chip, motors), "a second", at_least=target
             )
         row(f"MobiFlight: {motors} running (quoted)", mobiflight.STEPS_A_SECOND[motors], "a second")
+
+
+def measure_fullest() -> None:
+    _heading("The fullest board, with everything moving")
+    scene = scenes.fullest_board()
+    for mhz in (240, 160):
+        with scene.staged(runner=Rv32Board, top_mhz=mhz) as rig:
+            assert isinstance(rig.board, Rv32Board)
+            rig.board.watch_scans()
+            scene.play(rig)
+            scan_ms = rig.board.longest_scan_ms()
+            row(f"at {mhz} MHz: longest scan of every input", scan_ms, "ms", at_most=10)
+            row("  until displays show the last frame", busy.display_lag_ms(rig), "ms", at_most=250)
+    promised = estimate(scene.board.layout, MCUS[scene.board.mcu].counters)
+    row("longest scan at 240 MHz, by `check`", promised.scan_ms, "ms")
 
 
 def measure_start() -> None:

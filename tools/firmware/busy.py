@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import pairwise
 from typing import Any
 
 from pitlink.link.protocol.events import PinValue
 from pitlink.parts.base import Output, OutputKind
 from pitlink.parts.layout import Layout
-from pitwire.records import FIRST_EXPANDER_PIN
+from tools.firmware import scans
 from tools.firmware.rig import Rig
 
 FRAME_MS = 50
@@ -74,18 +73,7 @@ def step_rate(history: Iterable[tuple[int, int]], travel: int = 600, since: int 
 
 
 def watch_scans(rig: Rig) -> Callable[[], float]:
-    """Returns a function that gives the longest ms for which any bank has since gone unread."""
-    bank = rig.board.modules["pitboard.bank"].Bank
-    times: dict[object, list[int]] = defaultdict(list)
-    feed = bank.feed
-
-    def timed(self: Any, closed: int, now: int) -> None:
-        if self.first_pin >= FIRST_EXPANDER_PIN:
-            times[self].append(rig.board.now)
-        feed(self, closed, now)
-
-    bank.feed = timed
-    return lambda: max(b - a for each in times.values() for a, b in pairwise(each)) / 1000
+    return scans.watch(rig.board.modules, lambda: rig.board.now)
 
 
 def reported(rig: Rig, since: int) -> dict[str, list[int]]:

@@ -10,6 +10,7 @@ from pitlink.emulator.panel import BoardSource
 from pitlink.emulator.stepped_board import SteppedPanel
 from pitlink.link.flashing.image import board_files
 from pitlink.parts.counts import CYCLES_AN_INSTRUCTION, PASS_US
+from tools.firmware import scans
 from tools.rv32.qemu import ARCHITECTURE, GUEST, Qemu
 
 _EMULATOR = Path(pitlink.emulator.__file__).parent
@@ -52,7 +53,8 @@ class Rv32Board(SteppedPanel):
         super().__init__(board, flashed=False, **{"pass_us": PASS_US, **options})
         self._on_serial = on_serial
         self._replies: list[Any] = []
-        self._qemu = Qemu((GUEST / "board.py").read_bytes(), emulator_files())
+        files = emulator_files() | {"/guest/scans.py": Path(scans.__file__).read_bytes()}
+        self._qemu = Qemu((GUEST / "board.py").read_bytes(), files)
         self._qemu.send_files(board_files(self.board.name, ARCHITECTURE))
         self._qemu.send(self._spec | {"cycles_each": CYCLES_AN_INSTRUCTION})
         self._listen()
@@ -78,6 +80,14 @@ class Rv32Board(SteppedPanel):
     def preload(self, data: bytes) -> None:
         """Put bytes in the receive ring at once, as if they had come during a long transfer."""
         self._tell("preload", data.hex())
+
+    def watch_scans(self) -> None:
+        self._tell("watch_scans")
+
+    def longest_scan_ms(self) -> float:
+        """Since `watch_scans`."""
+        self._tell("longest_scan")
+        return float(self._replies.pop())
 
     def profile(self) -> Profile:
         """Since this was last called."""

@@ -5,6 +5,7 @@ import json
 import sys
 
 import meter
+import scans
 from native import Native
 from virtual.boot import live
 from virtual.clock import Timekeeper
@@ -76,6 +77,12 @@ class Lockstep(Timekeeper):
                 self._clock.set_checkpoint(self._clock.now)
 
         self._handler.request(verb, args, reply)
+
+    def watch_scans(self) -> None:
+        self._longest_scan = scans.watch(sys.modules, lambda: self._clock.now)
+
+    def longest_scan(self) -> None:
+        self._replies.append(self._longest_scan())
 
     def profile(self) -> None:
         names = _names()
