@@ -16,7 +16,7 @@ from tools.rv32 import figures
 from tools.rv32.board import Rv32Board
 
 _CHIPS = {FAST_CHIP: "240 MHz", SLOW_CHIP: "a C3, at 160 MHz"}
-_DETENT_RATES = (100, 150, 200, 250, 300, 400, 500, 600, 750, 1000, 1500)
+_DETENT_RATES = (150, 200, 250, 300, 400, 500, 600, 750)
 _PAUSES_MS = (0.1, 3.3, 7.1)
 _SPEEDS = (1000, 2000, 3000, 4000, 6000, 8000, 12_000)
 _BOOTLOADER_S = 0.4

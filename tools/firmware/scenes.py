@@ -11,6 +11,7 @@ from typing import Any
 from pitlink.config.load import load_board
 from pitlink.config.model import Board
 from pitlink.home import shipped_boards
+from pitlink.link.protocol.events import FirmwareError, Lost
 from pitlink.sims import dialects
 from tools.firmware import busy, fullest
 from tools.firmware.rig import Rig
@@ -44,6 +45,8 @@ class Scene:
             rig.connect()
             self.prepare(rig)
             yield rig
+            if failures := [*rig.events(FirmwareError), *rig.events(Lost)]:
+                raise RuntimeError(f"the scene did not run undisturbed: {failures[0]}")
 
     def measure(self, **options: Any) -> Any:
         with self.staged(**options) as rig:

@@ -17,7 +17,6 @@ _SETTINGS = {
     "BOARD": "VIRT_RV32",
     "RV32_ARCH": "rv32imac -misa-spec=2.2",
     "FROZEN_MANIFEST": "",
-    "MICROPY_HEAP_SIZE": "2000000",  # The models of the chips live on it too.
     "MICROPY_ROM_TEXT_COMPRESSION": "0",
     "USER_C_MODULES": _HERE,
     "SRC_EXTMOD_C": " ".join(f"extmod/{name}.c" for name in _MODULES.split()),

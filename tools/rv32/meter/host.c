@@ -56,6 +56,13 @@ void __wrap_uart_tx_strn(const char *text, size_t length) {
     transfer(WRITE, errors, text, length);
 }
 
+// The chips' models need more heap than the port's linker script has room for. This part of
+// QEMU's 16 MB lies beyond all that the script places.
+void __real_gc_init(void *start, void *end);
+void __wrap_gc_init(void *start, void *end) {
+    __real_gc_init((void *)0x80800000, (void *)0x80E00000);
+}
+
 int __wrap_pyexec_friendly_repl(void) {
     input = semihost(OPEN, (uintptr_t)":tt", 0, 3);
     output = semihost(OPEN, (uintptr_t)":tt", 4, 3);
