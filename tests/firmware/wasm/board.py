@@ -36,7 +36,7 @@ class Child:
         self._record = record
         return self
 
-    def start(self, interpreter):
+    def start(self, interpreter, meter):
         spec = interpreter.flash.with_name("spec.json")
         spec.write_text(json.dumps(self._spec), encoding="utf-8")
         self._process = subprocess.Popen(

@@ -4,6 +4,7 @@ import json
 import sys
 
 import pipe
+import vfs
 from native import Native
 from virtual.boot import live
 from virtual.clock import Timekeeper
@@ -48,7 +49,7 @@ def main():
     with open(sys.argv[1]) as file:
         world = World(json.load(file))
     Stepper(world)
-    live(world, Native(sys.argv[2]))
+    live(world, Native(vfs.VfsPosix(sys.argv[2])))
 
 
 main()

@@ -97,7 +97,6 @@ class Processor:
         """The last pins of each I2C controller. Only a hard reset makes it forget them."""
         self.watchdog_due: int | None = None
         self.booted_at = 0
-        self.hertz = 160_000_000
         self.logs_errors = True
         self.reset_cause: str | None = "POWERON_RESET"
         """Set from a reset until the boot that follows it."""
@@ -167,7 +166,6 @@ class Processor:
         self.hertz = _BOOT_HERTZ
         self._awaiting_boot = self._awaiting_boot or []
         self.watchdog_due = None
-        self.hertz = 160_000_000
         self.logs_errors = True
         self.i2c_pins.clear()
         self.uart.reset()
