@@ -3,6 +3,8 @@
 Importing this package makes the board's storage quicker, before the rest is read from it.
 `pitlink flash` runs this file's text too, so it must import nothing of pitlink's."""
 
+import sys
+
 
 def _prepare_storage() -> None:
     try:
@@ -18,6 +20,14 @@ def _prepare_storage() -> None:
             quicker = vfs.VfsLfs2(bdev, readsize=256)  # type: ignore[abstract]  # a flaw of the stubs
             vfs.umount("/")
             vfs.mount(quicker, "/")
+    # MicroPython searches the flash for these at every import, in case a file replaces them.
+    folders = sys.path[:]
+    sys.path[:] = [".frozen"]
+    try:
+        for name in ("array", "io", "machine", "select", "time"):
+            sys.modules[name] = __import__(name)
+    finally:
+        sys.path[:] = folders
 
 
 _prepare_storage()

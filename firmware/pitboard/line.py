@@ -68,10 +68,13 @@ class ReplLine:
         self._credit = credit if credit < _FIFO else _FIFO
         return credit > MAX_FRAME + 2
 
+    @viper
     def send(self, frame: bytearray, length: int) -> None:
-        length = cobs_encode(frame, length, self._out)
-        self._credit -= length
-        self._write(self._out, 0, length)
+        out = self._out
+        length = int(cobs_encode(frame, length, out))
+        self._credit = int(self._credit) - length
+        write = self._write  # A call of an attribute would first look for a method.
+        write(out, 0, length)
 
     def end_text(self) -> None:
         """Close off any boot text, so that it does not spoil the next frame."""

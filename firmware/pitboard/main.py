@@ -31,7 +31,7 @@ _SILENCE_MS = 1000
 _PROBE_MS = 100
 _CHORES_US = 1000 * CHORES_MS
 _MOST_PAYLOAD = 32  # A longer frame would take too long to check and copy.
-_READS_A_TURN = 5  # This reads a whole frame, since acknowledgements queue behind it.
+_READS_A_TURN = 5  # This reads most frames whole, since acknowledgements queue behind it.
 _WRITES_A_TURN = 4  # Reading frames faster than the displays can show them would be a waste.
 _SCAN_EVERY_US = 1000
 _SCAN_TURN_US = 150
@@ -68,7 +68,9 @@ class Firmware:
         self._unreported = ""
         self._must_transmit = True
         bind(self, "_do_chores", "_compose")
-        bind(self._link, "emit", "wait")
+        bind(self._link, "emit", "wait", "slot", "queue")
+        bind(self._line, "can_send", "send")
+        bind(self._outbox, "take")
         self.step = self._passes().__next__
 
     def _passes(self) -> "Iterator[None]":

@@ -113,6 +113,6 @@ class Outbox:
             payload[index + 1] = ring[start + index & _SIZE - 1]
         self._start = start + length & _SIZE - 1
         self.waiting = waiting - length
-        if waiting - length < MAX_PAYLOAD:
+        if self._has_overflowed and waiting - length < MAX_PAYLOAD:
             self._has_overflowed = False
         return length

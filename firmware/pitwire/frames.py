@@ -48,8 +48,11 @@ def word_at(data: "bytearray | memoryview", index: int) -> int:
 def seal(frame: bytearray, length: int, seed: int) -> int:
     """Append the CRC in place, and return the new length."""
     crc = int(crc16(frame, length, seed))
-    frame[length] = crc >> 8  # The frame is no pointer here, so its index is checked.
-    frame[length + 1] = crc & 0xFF
+    if length < 0 or length + 2 > int(len(frame)):
+        raise ValueError("the frame has no room for its CRC")
+    data = ptr8(frame)
+    data[length] = crc >> 8
+    data[length + 1] = crc & 0xFF
     return length + 2
 
 

@@ -40,6 +40,8 @@ def for_machine_code(sources: Mapping[str, bytes]) -> dict[str, bytes]:
     for path, source in sources.items():
         module = _module_name(path)
         converted[path] = _replaced(source, dict(_changes(trees[module], constants(module))))
+        if b"int(len(" in source:  # A built-in is found only after a search of all the globals.
+            converted[path] += b"\nlen = len\n"
     return converted
 
 

@@ -70,11 +70,14 @@ def seal(fuzz):
     return _outcome(frames.seal, frame, fuzz.length(len(frame)), fuzz.below(0x10000))
 
 
-@covers("pitboard.line:ReplLine.can_send")
+@covers("pitboard.line:ReplLine.can_send", "pitboard.line:ReplLine.send")
 def can_send(fuzz):
     line, answers = ReplLine(), []
+    fuzz.guard(line, "_out")
+    line._write = lambda data, start, length: answers.append(length)
     for _ in range(4):
-        line._credit -= fuzz.below(100)
+        frame = _some_bytes(fuzz)
+        line.send(frame, fuzz.length(len(frame)))
         answers.append(line.can_send(fuzz.length(20)))
     return answers
 
