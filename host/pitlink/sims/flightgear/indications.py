@@ -109,11 +109,14 @@ def _counter(indicator: Indicator, width: int) -> Indication:
         digits = {it.power: digit for it in drums if (digit := _digit(it, held))}
         if not digits:
             return ""
-        is_negative = as_number(evaluate(drums[0].value, held)) < 0
-        sign = "-" * (is_negative or bool(minus and evaluate(minus, held)))
+        value = as_number(evaluate(drums[0].value, held))
+        sign = "-" * (value < 0 or bool(minus and evaluate(minus, held)))
         top = max(digits)
         # Zeros that never change are painted on the panel, and are added if there is room.
         bottom = min(lowest, 0) if highest > lowest and len(sign) + top < width else lowest
+        # A radio's leading 1 may be painted on the panel too, so it is added in the same way.
+        if top == highest > lowest and top >= 0 and abs(value) // 10 ** (top + 1) == 1:
+            sign += "1" * (len(sign) + top - bottom + 1 < width)
         top = 0 if top == -1 > lowest and len(sign) - lowest < width else top
         places = range(top, bottom - 1, -1)
         point = "." if len(places) > 1 else ""
