@@ -7,7 +7,7 @@ var (separator, last, scripts, each_write) = (cmdarg().getValue("separator"), cm
 
 var look = func {
     var binding = cmdarg();
-    if (binding == nil or binding.equals(last)) return;
+    if (binding._g == nil or binding.equals(last)) return;
     last = binding;
     var script = binding.getValue("script");
     if (script != nil) scripts ~= separator ~ script;
