@@ -25,9 +25,10 @@ def test_the_generic_panel_in_the_c172p(flightgear, tmp_path):
     sim.set_all({"/controls/switches/master-bat": 1, "/controls/switches/master-avionics": 1})
     with flying("generic", "--flightgear", sim.address, **PARKED) as panel:
         tune_radios(panel, lambda radio, value: sim.wait_for(TUNED[radio], value))
-        heading = (panel.number("heading_window") + 2) % 360
+        sim.set("/autopilot/settings/heading-bug-deg", 359)
+        panel.shows(heading_window="359")
         panel.turn("heading_knob", 2)
-        sim.wait_for("/autopilot/settings/heading-bug-deg", heading)
+        sim.wait_for("/autopilot/settings/heading-bug-deg", 1)
         panel.slide("flaps_lever", 0.6)
         panel.shows(flaps_window="20", gear_nose=1, gear_moving=0)
         panel.slide("throttle_lever", 0.625)
