@@ -13,7 +13,8 @@ QUIET = [
     "--disable-quic",
     "--disable-gpu",
     "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # In the tests, the second loopback address stands for a home network.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2",
 ]
 
 

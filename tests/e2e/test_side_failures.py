@@ -46,7 +46,7 @@ async def flood(*_):
         logging.getLogger("pitlink").warning("x" * 100)
     await asyncio.Event().wait()
 
-page.page_sides = lambda *_: [flood]
+page.page_sides = lambda *_, **__: [flood]
 main()
 """
 

@@ -68,6 +68,13 @@ def converse(path, panel, job, respond):
         print("".join(said))
 
 
+PICTURES = {
+    "10° up": lambda it: it and abs(it["pitch"] - 10) + abs(it["roll"] - 10) < 3,
+    "E at the top": lambda it: it and abs(it["heading"] - 90) < 2,
+    "TOP in its first": lambda it: it[0].startswith("TOP") and it[-1].endswith("END"),
+}
+
+
 def tester(panel):
     def lit():
         states = panel.snapshot()
@@ -91,7 +98,9 @@ def tester(panel):
         if shown := re.match(r"Does \S+ show (\d+)", text):
             return "y" if comes(lambda: panel.read(name) == shown[1]) else "n"
         if mark := re.match(r"Does \S+ go to ([\d.]+)", text):
-            return "y" if comes(lambda: abs(panel.read(name) - float(mark[1])) < 1) else "n"
+            return "y" if comes(lambda: abs((panel.read(name) or 0) - float(mark[1])) < 1) else "n"
+        if wanted := next((it for words, it in PICTURES.items() if words in text), None):
+            return "y" if comes(lambda: wanted(panel.read(name))) else "n"
         if " shake?" in text:
             return "y" if comes(lambda: panel.read(name)) else "n"
         if " lit now?" in text:

@@ -76,6 +76,15 @@ def test_a_sound_board_has_no_fault(tmp_path, tables, count):
     assert report == f"Sound: {count} of {count} controls. Faults: 0.\n"
 
 
+@pytest.mark.parametrize(
+    "table", ["[dial.a]\nrange = [0, 100]", "[attitude.a]", "[compass.a]", "[grid.a]"]
+)
+def test_what_a_screen_draws_is_tried_and_what_is_only_on_the_page_is_not(tmp_path, table):
+    screen = 'chip = "st7789"\nsize = [240, 240]\npins = { din = 23, clk = 18, cs = 19, dc = 16 }'
+    _, report = walk(tmp_path, lambda _: None, tables=f"{table}\n{screen}\n[compass.b]\n")
+    assert report == "Sound: 1 of 2 controls. Faults: 0.\nNot checked: b.\n"
+
+
 def test_five_planted_faults_are_each_found(tmp_path):
     def plant(panel):
         panel.cut(34)

@@ -1,9 +1,11 @@
+import socket
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
+from yarl import URL
 
-from tests.support.daemon import Daemon, address_of, link_of
+from tests.support.daemon import Daemon, link_of
 from tools.chromium import chromium
 
 expect.set_options(timeout=30_000)
@@ -75,6 +77,16 @@ def panel_file(tmp_path):
     return path
 
 
+@pytest.fixture
+def lan():
+    """A second loopback address, which stands for the PC's own on the home network."""
+    try:
+        socket.create_server(("127.0.0.2", 0)).close()
+    except OSError:
+        pytest.skip("this system has only one loopback address")
+    return "127.0.0.2"
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
@@ -87,11 +99,12 @@ def page_opener(browser):
     context, faults = browser.new_context(has_touch=True), []
 
     def open_page(daemon, link=None, ready=".plate .health:has-text('live')"):
-        address, page = address_of(daemon), context.new_page()
+        link, page = link or link_of(daemon), context.new_page()
+        address = (str(URL(link).origin()) + "/", "data:")
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda it: "Content Security" in it.text and faults.append(it.text))
         page.on("request", lambda it: it.url.startswith(address) or faults.append(it.url))
-        page.goto(link or link_of(daemon))
+        page.goto(link)
         expect(page.locator(ready).first).to_be_visible()
         return page
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pitlink.config.editing.channels import channels_of, share_of
 from pitlink.config.editing.toml_values import fingerprint, inline_toml
 from pitlink.config.load import load_board
 from pitlink.config.source import Source
@@ -23,11 +24,12 @@ def test_every_shipped_binding_comes_back_from_the_fields_unchanged():
         for name, control in load_board(path, dialects()).controls.items():
             for sim in table[control.kind][name].keys() & {"panel", *dialects()}:
                 form = BindingForm(control, dialects().get(sim))
-                toml = inline_toml(table[control.kind][name][sim])
-                again = form.tables(form.toml(form.entries(toml), ""))
-                assert fingerprint(again) == fingerprint(form.tables(toml)), toml
-                assert {key for it in again for key in it} <= form.describe()["fields"].keys()
-                checked += 1
+                whole = inline_toml(table[control.kind][name][sim])
+                for toml in (share_of(control, it, whole) for it in channels_of(control)):
+                    again = form.tables(form.toml(form.entries(toml), ""))
+                    assert fingerprint(again) == fingerprint(form.tables(toml)), toml
+                    assert {key for it in again for key in it} <= form.describe()["fields"].keys()
+                    checked += 1
     assert checked > 100
 
 

@@ -94,11 +94,12 @@ def check(files: Files) -> None:
 
     boards = load_or_exit(files)
     for board in boards:
-        timing = (
-            describe_adapter(board.layout)
-            if board.mcu == BLINKA
-            else estimate(board.layout, MCUS[board.mcu].counters)
-        )
+        if board.mcu in MCUS:
+            timing = str(estimate(board.layout, MCUS[board.mcu].counters))
+        elif board.mcu == BLINKA:
+            timing = describe_adapter(board.layout)
+        else:
+            timing = "it is only on the page, and needs no board"
         controls = counted(len(board.controls), "control")
         summary = f"{board.path}: ok: `{board.name}` has {controls}; {timing}"
         echo(summary)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pitlink.cli.common import echo, fail, load_or_exit, verbose_option
+from pitlink.cli.common import echo, fail, verbose_option
+from pitlink.cli.guided import one_board
 
 if TYPE_CHECKING:
     from pitlink.config.model import Board
@@ -44,7 +45,7 @@ def flash(
     context.with_resource(printed_log(verbose))
     if file.is_dir():
         fail(f"{file} is a folder. A board is flashed from its own file: give that one")
-    board = load_or_exit([file])[0]
+    board = one_board(file, "flash")
     if board.mcu == BLINKA:
         fail(
             f"`{board.name}` runs on this computer, so there is nothing to flash. Use `pitlink run`"

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pitlink.cli.common import WEB_PORT, Ports, Web, fail, load_or_exit, with_sim_options
+from pitlink.cli.common import WEB_PORT, Lan, Ports, Web, fail, load_or_exit, with_sim_options
 from pitlink.cli.run import BenchOption, chosen_sims
 
 _BOARD_TABLE = re.compile(r"""^\s*\[\s*["']?board["']?\s*\]|^\s*board\s*[.=]""", re.M)
@@ -37,18 +37,20 @@ def build(
     port: Ports = None,
     bench: BenchOption = False,
     web: Web = WEB_PORT,
+    lan: Lan = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     **sim_options: str | None,
 ) -> None:
     """Build a panel on a page, with no file to type. A virtual board flies until you flash."""
     from pitlink.bridge.daemon import Bridge
-    from pitlink.cli.page import open_browser, page_sides, virtual_boards, web_port
+    from pitlink.cli.page import lan_host, open_browser, page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
     from pitlink.link.hub import Hub
     from pitlink.link.serial import known
 
     if (page_port := web_port(web)) is None:
         fail("`pitlink build` is the page, so it cannot go without one. Give --web a port")
+    host = lan_host(lan, page_port)
     sims = chosen_sims(bench, sim_options)
     given = files or [Path()]
     to_come = [it for it in given if not it.is_file()]
@@ -63,5 +65,6 @@ def build(
     # A virtual board must not join ahead of a real one, and give the sim its own positions.
     real = [it.name for it in boards] if port else known.scan().known.values()
     with virtual_boards(hub, boards, by_default=True, real=real) as virtual:
-        sides = page_sides(page_port, virtual, open_browser if browser else None, "build", to_come)
+        on_ready = open_browser if browser else None
+        sides = page_sides(page_port, virtual, on_ready, "build", to_come, host)
         serve(Bridge(boards, sims, hub), paths, sides)

@@ -27,6 +27,12 @@ Web = Annotated[
     str,
     typer.Option(metavar="PORT|off", envvar="PITLINK_WEB", help="Where the live page is served."),
 ]
+Lan = Annotated[
+    str | None,
+    typer.Option(
+        metavar="auto|ADDRESS", help="Let a tablet on the home network open the page, with its key."
+    ),
+]
 
 
 def echo(text: str, err: bool = False) -> None:

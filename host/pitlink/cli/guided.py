@@ -36,10 +36,13 @@ Wait = Annotated[
 ]
 
 
-def one_board(file: Path) -> "Board":
+def one_board(file: Path, verb: str) -> "Board":
     if file.is_dir():
         fail(f"{file} is a folder. Give the file of one board")
-    return load_or_exit([file])[0]
+    board = load_or_exit([file])[0]
+    with _refusing():
+        board.require_hardware(verb)
+    return board
 
 
 @contextmanager
@@ -99,7 +102,7 @@ def learn(
     """Add controls to a file by moving them. Without --expanders, it drives no pin."""
     from pitlink.guided.learning import check_learnable, learn_controls
 
-    board = one_board(file)
+    board = one_board(file, "learn from")
     with _refusing():
         check_learnable(board)
     _run_dialogue(board, port, pause, wait, partial(learn_controls, on_chips=expanders))
@@ -119,7 +122,7 @@ def calibrate(
     """Measure levers, resistor ladders and gauges, and save the result in the file."""
     from pitlink.guided.calibration import calibrate_controls, chosen_for_calibration
 
-    board = one_board(file)
+    board = one_board(file, "calibrate")
     marks = mark or []
     with _refusing():
         chosen = chosen_for_calibration(board, names or [], marks)
@@ -139,7 +142,7 @@ def test(
     from pitlink.guided.panel_tester import PanelTester
     from pitlink.guided.part_pins import checked_names
 
-    board = one_board(file)
+    board = one_board(file, "test")
     with _refusing():
         chosen = checked_names(names or [], board.controls, "control")
     _run_dialogue(board, port, pause, wait, lambda session: PanelTester(session, chosen).run())

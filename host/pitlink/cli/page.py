@@ -1,10 +1,11 @@
 """What `--web` and `--virtual` add to a bridge."""
 
+import asyncio
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from pitlink.bridge.daemon import Bridge
@@ -19,6 +20,7 @@ from pitlink.emulator.virtual_boards import NotStarted, VirtualBoards
 from pitlink.link.hub import Hub
 from pitlink.web.context import PageContext
 from pitlink.web.key import new_key, stored_key
+from pitlink.web.lan import lan_address
 from pitlink.web.server import LOOPBACK, listen, serve_page
 
 
@@ -28,6 +30,20 @@ def web_port(written: str) -> int | None:
     if not (written.isascii() and written.isdigit() and len(written) < 6 and int(written) < 65536):
         fail(f"--web takes a port, 0 for any free one, or off, and not {written!r}")
     return int(written)
+
+
+def lan_host(written: str | None, port: int | None) -> str | None:
+    if written is None:
+        return None
+    if port is None:
+        fail("--lan needs the page. Leave out --web off")
+    try:
+        host = lan_address(written)
+    except ValueError as fault:
+        fail(f"--lan: {fault}")
+    if host == LOOPBACK:
+        fail(f"--lan: a tablet cannot reach {LOOPBACK}. Write --lan auto")
+    return host
 
 
 def has_desktop() -> bool:
@@ -81,6 +97,7 @@ def page_sides(
     on_ready: Callable[[str], object] | None = None,
     view: str = "",
     new_paths: Sequence[Path] = (),
+    lan: str | None = None,
 ) -> list[SideTask]:
     """`on_ready` is given the owner's link, which opens on `view`."""
 
@@ -91,7 +108,7 @@ def page_sides(
         except OSError as error:
             bridge.tell(Notice(f"There is no page, as nothing can listen on {LOOPBACK}: {error}"))
             return
-        with listener:
+        with listener, ExitStack() as listening:
             got = listener.getsockname()[1]
             key = _owner_key(bridge)
             address = f"http://{LOOPBACK}:{got}/#key={key}" + (f"&view={view}" if view else "")
@@ -100,7 +117,20 @@ def page_sides(
             reloader.how_to_confirm = f"confirm it on the page, or {reloader.how_to_confirm}"
             if on_ready:
                 on_ready(address)
-            # Pages show the notices that their context hears, so it must not hear the one above.
-            await serve_page(listener, PageContext(bridge, reloader, virtual, new_paths), key)
+            listeners = [listener]
+            if lan:
+                try:
+                    listeners.append(listening.enter_context(listen(got, lan)))
+                except OSError as error:
+                    cause = f"nothing can listen on {lan}. Is that this PC's address? {error}"
+                    bridge.tell(Notice(f"No tablet can reach the page, as {cause}", Severity.ERROR))
+                else:
+                    link = f"http://{lan}:{listeners[-1].getsockname()[1]}/?key={key}"
+                    bridge.tell(Notice(f"On a tablet, open {link}", Severity.INFO))
+            # Pages show the notices that their context hears, so it must not hear those above.
+            context = PageContext(bridge, reloader, virtual, new_paths)
+            async with asyncio.TaskGroup() as servers:
+                for each in listeners:
+                    servers.create_task(serve_page(each, context, key))
 
     return [] if port is None else [page, lambda bridge, _: _run_virtual_boards(bridge, virtual)]

@@ -10,6 +10,7 @@ from pitlink import sims
 from pitlink.cli.common import (
     WEB_PORT,
     Files,
+    Lan,
     Ports,
     Web,
     fail,
@@ -65,6 +66,7 @@ def run(
         typer.Option(metavar="CALLSIGN", help="Keep shared state the same on this pilot's panel."),
     ] = None,
     web: Web = WEB_PORT,
+    lan: Lan = None,
     virtual: Annotated[
         bool,
         typer.Option("--virtual", help="Run a virtual board for each file, worked from the page."),
@@ -77,13 +79,14 @@ def run(
     """Connect boards to whichever sim is running. With no sim named, try each on this PC."""
     from pitlink.bridge.daemon import Bridge
     from pitlink.cli.blinka import with_blinka_ports
-    from pitlink.cli.page import page_sides, virtual_boards, web_port
+    from pitlink.cli.page import lan_host, page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
     from pitlink.cli.verbose import verbose_sides
     from pitlink.link.hub import Hub
 
     chosen = chosen_sims(bench, sim_options)
     page_port = web_port(web)
+    host = lan_host(lan, page_port)
     if virtual and (port or page_port is None):
         fail("--virtual needs the page, and no port. Leave out --port and --web off")
     boards = load_or_exit(files)
@@ -92,5 +95,5 @@ def run(
         hub.opens_known_boards = not virtual
         panels = running.enter_context(virtual_boards(hub, boards, by_default=virtual))
         bridge = Bridge(boards, chosen, hub, always_sync=sync)
-        sides = [*_sharing_sides(bridge, share_with), *page_sides(page_port, panels)]
+        sides = [*_sharing_sides(bridge, share_with), *page_sides(page_port, panels, lan=host)]
         serve(bridge, files, [*verbose_sides(verbose), *sides])

@@ -37,7 +37,7 @@ class StatusLog:
         self._printer.close()
 
     async def run(self) -> None:
-        boards = ", ".join(board.name for board in self._status.board_files)
+        boards = ", ".join(board.name for board in self._status.board_files if board.has_hardware)
         sought = f"{boards}, and for " if boards else ""
         self.say(f"Looking for {sought}{' or '.join(self._sims)}. Ctrl-C stops")
 

@@ -104,7 +104,7 @@ def virtual(
     from pitlink.emulator.virtual_board import VirtualBoard
 
     shipped = {path.stem: path for path in shipped_boards().glob("*.toml")}
-    board = one_board(file if file.exists() else shipped.get(str(file), file))
+    board = one_board(file if file.exists() else shipped.get(str(file), file), "stand in for")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (

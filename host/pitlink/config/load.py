@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from pitlink.config.bindings import BindingReader
 from pitlink.config.fields import PANEL
 from pitlink.config.hardware import Hardware, fold
-from pitlink.config.model import Board, Lighting, split_override
+from pitlink.config.model import NO_CHIP, Board, Lighting, split_override
 from pitlink.config.report import Report, keys_of
 from pitlink.config.source import Source
 from pitlink.config.state import STATE_KINDS, Machine, State
@@ -19,7 +19,7 @@ from pitlink.contract.sim import Dialect
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key, Table
 from pitlink.parts.checks import size_faults
-from pitlink.parts.screens import CheapYellowDisplay
+from pitlink.parts.screens import CheapYellowDisplay, is_only_on_page
 from pitlink.platforms.blinka import BLINKA
 from pitlink.platforms.esp32 import MCUS
 
@@ -27,13 +27,17 @@ NAME = re.compile(r"[\w-]+( [\w-]+)*")
 NAME_RULE = "a name is made of letters, digits, _ and -"
 MAX_NAME_BYTES = 32
 _VERSION = re.compile(r"[\d*?\[][\w.*?!\[\]-]*")
-_CHIPS = (*MCUS, BLINKA)
+_CHIPS = (*MCUS, BLINKA, NO_CHIP)
 _OTHER_KINDS = ("board", "aircraft", "module", "keypad")
 
 
 class Identity(Table):
     name: str = Field(description="Stored on the board when it is flashed.")
-    chip: str = Field(json_schema_extra={"examples": [*_CHIPS]})
+    chip: str = Field(
+        NO_CHIP,
+        description="Instruments that are only on the page need none.",
+        json_schema_extra={"examples": [*_CHIPS]},
+    )
 
     @field_validator("name")
     @classmethod
@@ -81,7 +85,21 @@ class BoardReader:
                 for name, table in self.report.tables(("aircraft", pattern, kind), written).items():
                     self._read_override(pattern, kind, name, table)
         self.hardware.dim(self.wiring.bindings.values(), has_dimmer="dimmer" in lighting)
-        self.hardware.check(self.identity.chip if self.identity else None)
+        mcu = self.identity.chip if self.identity else None
+        if mcu == NO_CHIP:
+            self._check_without_chip()
+        self.hardware.check(None if mcu == NO_CHIP else mcu)
+
+    def _check_without_chip(self) -> None:
+        assert self.identity
+        wired = [name for name, it in self.hardware.controls.items() if not is_only_on_page(it)]
+        if needy := [*self.hardware.chips, *wired]:
+            cause = f"`{needy[0]}` has to be wired to a board"
+        elif not (self.tables or "chip" in self.identity.model_fields_set):
+            cause = "only instruments on the page can do without a board"
+        else:
+            return
+        self.report.add(("board",), f'`chip` is missing, and {cause}. Add chip = "esp32"')
 
     def _heading(self, written: object) -> tuple[Identity | None, dict[str, Any]]:
         if not isinstance(written, dict):

@@ -17,6 +17,9 @@ from pitlink.expressions.formulas import Expression
 from pitlink.parts.base import Chip, Control, Table
 from pitlink.parts.layout import Layout
 
+NO_CHIP = "none"
+"""The `mcu` of a file whose instruments are only on the page."""
+
 
 class Lighting(Table):
     """The keys of `[board]` that act on all of its outputs."""
@@ -72,6 +75,16 @@ class Board:
     """The name of the module or keypad, for each control that one has made."""
     cautions: tuple[Fault, ...] = ()
     """What the user should know, but does not stop the board from running."""
+
+    @property
+    def has_hardware(self) -> bool:
+        return self.mcu != NO_CHIP
+
+    def require_hardware(self, verb: str) -> None:
+        """Raises ValueError."""
+        if not self.has_hardware:
+            where = "is only on the page, as its [board] has no `chip`"
+            raise ValueError(f"`{self.name}` {where}, so there is no board to {verb}")
 
     @cached_property
     def layout(self) -> Layout:

@@ -50,6 +50,7 @@ class Panel(ABC):
         top_mhz: int = 240,
     ) -> None:
         self.board = board if isinstance(board, Board) else load_board(Path(board), dialects())
+        self.board.require_hardware("stand in for")
         self._mcu = mcu or self.board.mcu
         flash_read_us = int(arguments.number(flash_read_us, "flash_read_us", 0, 100_000))
         unique_id = unique_id or os.urandom(6)

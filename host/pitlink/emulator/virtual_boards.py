@@ -94,7 +94,8 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
 
     def is_wanted(self, name: str) -> bool:
         """Whether a board is virtual, even if that is being built at this moment."""
-        return self._choices.get(name, self._by_default)
+        can_be = name not in self._files or self._files[name].has_hardware
+        return can_be and self._choices.get(name, self._by_default)
 
     def choose(self, name: str, *, virtual: bool) -> None:
         self._choices[name] = virtual

@@ -32,7 +32,7 @@ Address = tuple[str, int]
 async def check_boards(boards: Sequence[Board], named: Sequence[str]) -> list[Notice]:
     scan = known.scan(named)
     ports = [*{canonical(port): port for port in named}.values(), *scan.known]
-    files = {board.name: board for board in boards}
+    files = {board.name: board for board in boards if board.has_hardware}
     findings = [Notice(scan.complaint)] if scan.complaint else []
     ports_of: dict[str, list[str]] = {}
     for port, hello in zip(ports, await asyncio.gather(*map(examine, ports)), strict=True):
@@ -58,7 +58,7 @@ async def check_boards(boards: Sequence[Board], named: Sequence[str]) -> list[No
     absent = [f"the board `{name}`" for name in files if name not in ports_of]
     faults += [
         f"{what} was not found. Plug it in, and give its port with --port"
-        for what in absent or ([] if ports else ["a board"])
+        for what in absent or ([] if ports or boards else ["a board"])
     ]
     findings += [Notice(text, Severity.ERROR) for text in faults]
     return findings + [Notice(known.left_alone_text(usb)) for usb in scan.left_alone]

@@ -8,8 +8,12 @@ from pitlink.guided.board_session import BoardSession
 from pitlink.guided.findings import Findings
 from pitlink.guided.part_pins import chips_behind, pins_of, wires_of
 from pitlink.parts.base import Output, OutputKind
+from pitlink.parts.dial import Dial
 from pitlink.parts.gauge import Gauge, Scaled
+from pitlink.parts.grid import Grid
+from pitlink.parts.instruments import Attitude, Compass
 from pitlink.parts.led import Led
+from pitlink.parts.screens import Screen
 from pitlink.parts.ws2812 import Pixel
 
 _SHAKE_SECONDS = 2
@@ -20,9 +24,21 @@ def _trials(output: Output) -> list[tuple[OutputState, str]]:
     """Each state to try, and what the output should then do."""
     if isinstance(output, Pixel):
         return [(OutputState(1, color="#ff0000"), "glow red")]
+    if isinstance(output, Attitude):
+        return [(OutputState(10), "show blue sky above, the nose 10° up and a bank to the right")]
+    if isinstance(output, Compass):
+        return [(OutputState(90), "show E at the top, under an orange pointer")]
+    if isinstance(output, Grid):
+        page = (
+            "TOP".ljust(output.columns, "=")
+            + "\n" * (output.rows - 1)
+            + "END".rjust(output.columns, "=")
+        )
+        words = "TOP in its first corner and END in its last" if output.rows > 1 else "TOP"
+        return [(OutputState(page, color="#ff0000"), f"show {words}, in red")]
     if isinstance(output, Scaled):
         low, high = output.range
-        if not isinstance(output, Gauge):
+        if not isinstance(output, Gauge | Dial):
             return [(OutputState(high), "shake")]
         # The middle is avoided, as a needle that turns the wrong way would look right there.
         reading = low + (getattr(output, "per_turn", None) or high - low) / 4
@@ -33,6 +49,11 @@ def _trials(output: Output) -> list[tuple[OutputState, str]]:
         texts += ["8" * width] if output.kind == "digits" else []
         return [(OutputState(text, brightness=0.5), f"show {text}") for text in texts]
     return [(OutputState(1), "light, and it alone")]
+
+
+def _show(session: BoardSession, output: Output, state: OutputState) -> None:
+    for channel in output.channels:
+        session.show(output.channel_name(channel), state)
 
 
 async def _keep_shaking(session: BoardSession) -> None:
@@ -47,7 +68,11 @@ def _blame(session: BoardSession, output: Output, doing: str, findings: Findings
         return
     parts = [output] if pins_of(output) else chips_behind(session.board, [output]).values()
     remedy = f"Check its power, and these wires: {'; '.join(map(wires_of, parts))}"
-    if isinstance(output, Gauge):
+    if any(isinstance(it, Screen) for it in parts):
+        remedy += (
+            ". If it shows something else, set `rotation`, `mirror`, `invert` or `swap_colors`"
+        )
+    elif isinstance(output, Gauge):
         remedy += ". If it moves, but not there, run `pitlink calibrate`"
     elif isinstance(output, Pixel):
         remedy += ". If it is green, change the strip's `order`"
@@ -76,12 +101,12 @@ async def check_output(session: BoardSession, output: Output, findings: Findings
     lease = asyncio.create_task(_keep_shaking(session))
     try:
         for state, doing in _trials(output):
-            session.show(name, state)
+            _show(session, output, state)
             await session.catch_up(0)
             answer = await session.console.choose(f"Does `{name}` {doing}?", offered, others)
             await session.sleep(0)
             if answer == "n":
-                session.show(name, NO_DATA)
+                _show(session, output, NO_DATA)
                 if isinstance(output, Led) and await _is_lit_when_off(session, name):
                     text = f"{findings.describe(output.pin)} is lit when it should be dark"
                     findings.add("Backwards", f"{text}. Change `invert`, or look for a short")
@@ -93,7 +118,7 @@ async def check_output(session: BoardSession, output: Output, findings: Findings
                 return answer != "s"
     finally:
         lease.cancel()
-        session.show(name, NO_DATA)
+        _show(session, output, NO_DATA)
     return True
 
 

@@ -18,6 +18,7 @@ from pitlink.parts.i2c import I2cChip
 from pitlink.parts.knob import Knob
 from pitlink.parts.led import Led
 from pitlink.parts.pins import PinRef, Role
+from pitlink.parts.screens import is_only_on_page
 from pitlink.parts.selector import Selector
 
 _REQUESTS = {
@@ -138,6 +139,9 @@ class PanelTester:
         for output in outputs:
             self._note_missing()
             before = self._findings.count
+            if is_only_on_page(output):
+                self._say(f"`{output.name}` is only on the page, so it has no wires to test.")
+                continue
             if output.name not in safe or self._is_cut_off(output):
                 continue
             if await check_output(self._session, output, self._findings):

@@ -42,11 +42,18 @@ class Hub:
         self._listener: Callable[[BoardEvent], None] = lambda event: None
         self._notifier = Notifier(self._emit)
         self._discovery = Discovery(ports, self._notifier, self._serve)
-        self._discovery.expects_board = expects_board
+        self._expects_board = expects_board
         self._endpoints: dict[str, Endpoint] = {}
-        self._proxies = {board.name: BoardProxy(board, self._emit) for board in boards}
+        self._proxies = {it.name: BoardProxy(it, self._emit) for it in self._with_hardware(boards)}
         self._attached_at: dict[str, float] = {}
         self._refusals: dict[str, str] = {}
+
+    def _with_hardware(self, boards: Sequence[Board]) -> list[Board]:
+        """The others are only on the page, and are never looked for."""
+        self._on_page = [it.name for it in boards if not it.has_hardware]
+        wired = [it for it in boards if it.has_hardware]
+        self._discovery.expects_board = self._expects_board and bool(wired or not boards)
+        return wired
 
     async def run(self, emit: Callable[[BoardEvent], None]) -> None:
         """Serve until cancelled, and leave the panels showing no data."""
@@ -144,6 +151,7 @@ class Hub:
     def update(self, boards: Sequence[Board]) -> None:
         for listener in self.before_update:
             listener(boards)
+        boards = self._with_hardware(boards)
         for name in self._proxies.keys() - {board.name for board in boards}:
             self._proxies.pop(name).detach("its file is gone")
         for board in boards:
@@ -157,15 +165,19 @@ class Hub:
 
     def identity(self, board: str) -> Hello | None:
         """What the board has said of itself. None while it is away or refused."""
-        endpoint = self._proxies[board].endpoint
+        endpoint = self._proxies[board].endpoint if board in self._proxies else None
         return endpoint.hello if endpoint else None
 
     def health(self) -> Mapping[str, BoardHealth]:
         waiting = ", ".join(self._discovery.faults.values()) or "waiting"
-        return {
-            name: proxy.health(self._refusals.get(name, waiting))
-            for name, proxy in self._proxies.items()
-        } | {name: BoardHealth(_BORROWED) for name, it in self._borrowers.items() if it.endpoint}
+        return (
+            dict.fromkeys(self._on_page, BoardHealth("only on the page", live=True))
+            | {
+                name: proxy.health(self._refusals.get(name, waiting))
+                for name, proxy in self._proxies.items()
+            }
+            | {name: BoardHealth(_BORROWED) for name, it in self._borrowers.items() if it.endpoint}
+        )
 
     def pin_values(self, board: str) -> Mapping[int, int]:
         """The latest value of each input pin, by `Layout.number`. Empty while the board is away."""

@@ -13,6 +13,8 @@ from pitlink.parts.lettering import CAPITALS, Font, dimmed
 from pitlink.parts.screens import BoardLayer, Drawn, Screen
 
 _SMALLEST_CELL = 6, 10
+SIZES = 0.98, 0.76
+"""Its large and small characters, as shares of a row's height."""
 _FLAG = "NO DATA"
 
 
@@ -36,7 +38,7 @@ class Grid(Output, Drawn):
 
     def font(self, screen: Screen) -> Font:
         width, height = screen.shown_size
-        return Font(CAPITALS, width // self.columns, height // self.rows, (0.98, 0.76))
+        return Font(CAPITALS, width // self.columns, height // self.rows, SIZES)
 
     def box(self, screen: Screen) -> tuple[int, int, int, int]:
         width, height = screen.shown_size

@@ -60,6 +60,10 @@ class Drawn(ABC):
         """From the back. Their memory starts at `layout.addresses[f"{chip}.{name}"]`."""
 
 
+def is_only_on_page(part: object) -> bool:
+    return isinstance(part, Drawn) and getattr(part, "chip", None) is None
+
+
 class ScreenPins(Table):
     din: Pin = Field(description="Marked SDA, SDI, DIN or MOSI.")
     clk: Pin = Field(description="Marked SCL, SCK or CLK.")

@@ -111,9 +111,12 @@ class Text(Output, Drawn):
         brightness = lit_text(state, self.brightness)[1]
         return dimmed(state.color or self.color or "#ffffff", min(1, 0.4 + 1.2 * brightness))
 
-    def _paint_on_screen(self, address: int, memory: bytearray, state: OutputState) -> None:
+    def cells(self, state: OutputState) -> list[Cell]:
         text, ink = self.fit(lit_text(state, self.brightness)[0]), self.ink(state)
-        own = self.screen_font.memory([Cell(character, ink) for character in text])
+        return [Cell(character, ink) for character in text]
+
+    def _paint_on_screen(self, address: int, memory: bytearray, state: OutputState) -> None:
+        own = self.screen_font.memory(self.cells(state))
         memory[address : address + len(own)] = own
 
     def attach(self, layout: Layout) -> None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from pitlink.bridge.status import SimStatus
 from pitlink.config.editing.changes import MAX_VALUE_CHARACTERS, SetKey, found_at, is_inherited
+from pitlink.config.editing.channels import channels_of, share_of, with_share
 from pitlink.config.editing.save import written_value
 from pitlink.config.editing.toml_values import dotted, fingerprint, parsed, value_at
 from pitlink.config.editing.typed_binding import understood
@@ -31,6 +32,8 @@ _REPORT_EVERY = 0.25
 
 class _Control(BaseModel):
     control: str
+    channel: str | None = None
+    """Which of its readings. By default, the first."""
 
 
 class _Search(_Control):
@@ -61,8 +64,12 @@ class _Save(_Draft):
 class _Wiring:
     """One control's bindings in one sim, or under `panel`."""
 
-    def __init__(self, context: PageContext, full_name: str, sim: str) -> None:
-        self.board, self.control = context.find(full_name, newest=True)
+    def __init__(self, context: PageContext, request: _Control, sim: str) -> None:
+        self.board, self.control = context.find(request.control, newest=True)
+        channels = channels_of(self.control)
+        self.channel = channels[0] if request.channel is None else request.channel
+        if self.channel not in channels:
+            raise ValueError(f"`{self.control.name}` has no reading {self.channel!r:.40}")
         if sim != PANEL and sim not in dialects():
             raise ValueError(f"There is no sim {sim!r:.40}")
         self.sim, self.form = sim, BindingForm(self.control, dialects().get(sim))
@@ -79,9 +86,16 @@ class _Wiring:
         return own if aircraft is None else ("aircraft", aircraft, *own)
 
     def written(self, source: Source, aircraft: str | None) -> str:
-        text = written_value(source, self.key(aircraft))
+        text = share_of(self.control, self.channel, written_value(source, self.key(aircraft)))
         # In an override, an empty list unwires the control, which no override at all does not.
         return "" if aircraft is None and text == "[]" else text
+
+    def whole(self, source: Source, aircraft: str | None, toml: str) -> str:
+        """This reading's binding, together with those of the control's other readings."""
+        was = written_value(source, self.key(aircraft))
+        return with_share(
+            self.control, self.channel, "" if (aircraft, was) == (None, "[]") else was, toml
+        )
 
     def patterns(self, source: Source) -> list[str | None]:
         """The aircraft for which it has a binding, or could have. A later one wins."""
@@ -116,12 +130,14 @@ class _Wiring:
             key = self.key(later)
             # Once it is saved, a binding for every aircraft replaces a module's overrides too.
             is_lasting = not unsaved or aircraft is not None
-            if (found_at(source, key) if is_lasting else value_at(source.table, key)) is not None:
+            found = found_at(source, key) if is_lasting else value_at(source.table, key)
+            if found is not None and self.written(source, later):
                 return f"in {flown}, the override for {later} wins over it"
         name, state = running.sim.dialect.name, running.state
         if self.sim == PANEL and any(
             sim == name
-            and self.control.name in bindings.outputs
+            and isinstance(self.control, Output)
+            and self.control.channel_name(self.channel) in bindings.outputs
             and (pattern is None or override_applies(pattern, state.aircraft, state.version))
             for (pattern, sim), bindings in self.board.bindings.items()
         ):
@@ -140,12 +156,13 @@ class _Wiring:
         return self.form.toml(draft.entries, was)
 
     def trial(self, source: Source, toml: str) -> Trial:
-        return Trial(source, self.board, self.control, self.sim, parsed(toml) if toml else [])
+        value = parsed(toml) if toml else []
+        return Trial(source, self.board, self.control, self.sim, value, self.channel)
 
 
 @call("/binding/read")
 async def _read(context: PageContext, request: _Control) -> Json:
-    wirings = [_Wiring(context, request.control, sim) for sim in (*dialects(), PANEL)]
+    wirings = [_Wiring(context, request, sim) for sim in (*dialects(), PANEL)]
     board, control = wirings[0].board, wirings[0].control
     source, _ = await context.service(Edits).read(board.path)
     if value_at(source.table, (control.kind, control.name)) is None:
@@ -183,6 +200,8 @@ async def _read(context: PageContext, request: _Control) -> Json:
         "file": str(board.path.absolute()),
         "table": f"[{dotted((control.kind, control.name))}]",
         "is_output": isinstance(control, Output),
+        "channels": channels_of(control),
+        "channel": wirings[0].channel,
         "patterns": list(source.table.get("aircraft", ())),
         "sims": await asyncio.to_thread(list, map(described, wirings)),
     }
@@ -205,7 +224,7 @@ def _asked(wiring: _Wiring) -> SimStatus:
 
 @call("/binding/search")
 async def _search(context: PageContext, request: _Search) -> Json:
-    wiring = _Wiring(context, request.control, request.sim)
+    wiring = _Wiring(context, request, request.sim)
     sim, writes = _asked(wiring).sim, isinstance(wiring.control, Input) and not request.to_read
     try:
         async with asyncio.timeout(_SEARCH_WITHIN):
@@ -220,7 +239,7 @@ async def _search(context: PageContext, request: _Search) -> Json:
 
 @call("/binding/click")
 async def _click(context: PageContext, request: _Search) -> AsyncGenerator[Json, None]:
-    wiring = _Wiring(context, request.control, request.sim)
+    wiring = _Wiring(context, request, request.sim)
     ready = asyncio.Event()
     clicked = asyncio.create_task(_asked(wiring).sim.clicked(ready.set))
     try:
@@ -238,7 +257,7 @@ async def _click(context: PageContext, request: _Search) -> AsyncGenerator[Json,
 @call("/binding/try")
 async def _try(context: PageContext, request: _Draft) -> AsyncGenerator[Json, None]:
     """Reports the draft in both its forms, then what the sim says, and then what it would show."""
-    wiring = _Wiring(context, request.control, request.sim)
+    wiring = _Wiring(context, request, request.sim)
     toml = wiring.toml(request)
     source, _ = await context.service(Edits).read(wiring.board.path)
     trial = await asyncio.to_thread(wiring.trial, source, toml)
@@ -268,7 +287,7 @@ def _means(toml: str) -> str:
 
 @call("/binding/save")
 async def _save(context: PageContext, request: _Save) -> Json:
-    wiring, edits = _Wiring(context, request.control, request.sim), context.service(Edits)
+    wiring, edits = _Wiring(context, request, request.sim), context.service(Edits)
     toml, key, path = wiring.toml(request), wiring.key(request.aircraft), wiring.board.path
     source, version = await edits.read(path)
     if _means(now := wiring.written(source, request.aircraft)) not in map(
@@ -286,8 +305,9 @@ async def _save(context: PageContext, request: _Save) -> Json:
     if is_tried and wiring.running and (doubts := await trial.ask(wiring.running)):
         raise RefusalError("\n".join(doubts), doubts=doubts)
     is_change = toml != now or request.inherit
-    changes = [SetKey(key=key, toml=toml or None, inherit=request.inherit)] * is_change
+    whole = "" if request.inherit else wiring.whole(source, request.aircraft, toml)
+    changes = [SetKey(key=key, toml=whole or None, inherit=request.inherit)] * is_change
     saved = await edits.apply(path, changes, f"wiring {wiring.control.name}", version)
-    wiring, source = _Wiring(context, request.control, request.sim), edits.seen(saved["version"])
+    wiring, source = _Wiring(context, request, request.sim), edits.seen(saved["version"])
     obstacle = wiring.obstacle(source, request.aircraft)
     return saved | {"toml": wiring.written(source, request.aircraft), "obstacle": obstacle}

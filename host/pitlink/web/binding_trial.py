@@ -31,16 +31,25 @@ _PREVIEW_EVERY = 0.2
 
 class Trial:
     def __init__(
-        self, source: Source, board: Board, control: Control, sim: str, value: Any
+        self,
+        source: Source,
+        board: Board,
+        control: Control,
+        sim: str,
+        value: Any,
+        channel: str = "",
     ) -> None:
-        """`value` is what would follow `sim = ` in the control's table."""
+        """`value` is what would follow `sim = ` in the control's table, or `channel = `."""
         self._board, self._control = board, control
         report = Report(source)
         reader = BindingReader(report, board.name, dialects())
-        reader.bind(control, {sim: value}, (control.kind, control.name))
+        reader.bind(
+            control, {sim: {channel: value} if channel else value}, (control.kind, control.name)
+        )
         bound = reader.bindings[None, sim]
         self.actions = bound.inputs.get(control.name, ())
-        self._choices = bound.outputs.get(control.name, ())
+        name = control.channel_name(channel) if isinstance(control, Output) else control.name
+        self._choices = bound.outputs.get(name, ())
         said = {it.text.partition("] ")[2]: it.severity for it in report.faults}
         self.faults = [text for text, severity in said.items() if severity is Severity.ERROR]
         self.cautions = [text for text in said if text not in self.faults]

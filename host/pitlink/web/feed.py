@@ -11,8 +11,10 @@ from pitlink.bridge.status import Acted, ActedOnPanel, BridgeEvent, Rewired, Sho
 from pitlink.config.model import Board
 from pitlink.contract.board import NO_DATA, BoardJoined, BoardLost, Moved, PositionsRead, Turned
 from pitlink.parts.base import Control, Input, Output
+from pitlink.parts.instruments import Instrument
 from pitlink.web.context import PageContext
 from pitlink.web.diagram import diagram
+from pitlink.web.instruments import instrument_state
 from pitlink.web.legends import Legends
 from pitlink.web.pins import describe_pins
 from pitlink.web.trail import Trail
@@ -41,7 +43,7 @@ class Feed:
     def hear(self, event: BridgeEvent) -> None:
         match event:
             case Shown():
-                self._stale.update((event.board, name) for name in event.states)
+                self._stale.update((event.board, it.partition(".")[0]) for it in event.states)
             case PositionsRead():
                 self._stale.update((event.board, name) for name in event.positions)
             case Moved() | Turned():
@@ -120,11 +122,13 @@ class Feed:
             "file": board.path.name,
             "virtual": virtual,
             "controls": [drawn(control) for control in board.controls.values()],
-            "diagram": diagram(board),
+            "diagram": diagram(board) if board.has_hardware else None,
         }
 
     def _widget_state(self, board: str, name: str) -> Json:
         control = self._boards[board].controls.get(name) if board in self._boards else None
+        if isinstance(control, Instrument):
+            return instrument_state(control, self._context.outputs[board])
         if isinstance(control, Output):
             return widget_state(
                 self._boards[board], control, self._context.outputs[board].get(name, NO_DATA)

@@ -74,7 +74,9 @@ def _every_set(board: Board) -> list[tuple[str, BindingSet]]:
 
 
 def _bound(sets: Iterable[tuple[str, BindingSet]]) -> set[str]:
-    return {name for _, it in sets for name, binding in (it.inputs | it.outputs).items() if binding}
+    """The controls, each of which is wired if any of its channels is."""
+    bindings = (item for _, it in sets for item in (it.inputs | it.outputs).items())
+    return {name.partition(".")[0] for name, binding in bindings if binding}
 
 
 def legends_of(boards: Sequence[Board], sim: _Sim | None) -> Json:

@@ -26,7 +26,7 @@ def describe_pins(board: Board, control: Control) -> str:
     """A display has no pins of its own, so its chip's are named."""
     chip = board.chips.get(getattr(control, "chip", ""))
     pins = ", ".join(_name(board, use.pin) for use in (chip or control).pin_uses())
-    return f"{_title(chip)} on {pins}" if chip else pins
+    return f"{_title(chip)} on {pins}" if chip else pins or "only on the page"
 
 
 def pin_levels(board: Board, control: Control, values: Mapping[int, int]) -> str:

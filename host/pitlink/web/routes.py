@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import importlib
 import json
 import logging
@@ -49,13 +50,14 @@ _TYPES = {
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
 
+_COOKIE = "pitlink-files"
 _USER_ERRORS = (ValueError, ConfigError, OSError)
 # A board file may hold a date, which JSON has no form for.
 _dumps = partial(json.dumps, default=str)
@@ -75,6 +77,10 @@ def calls() -> Mapping[str, Handler]:
 
 def _refusal(status: HTTPStatus, text: str) -> web.Response:
     return web.json_response({"error": text}, status=status)
+
+
+def _is_same(offered: str, secret: str) -> bool:
+    return secrets.compare_digest(offered.encode(errors="replace"), secret.encode())
 
 
 def _is_late(request: web.BaseRequest) -> bool:
@@ -105,11 +111,14 @@ async def _stream(work: AsyncGenerator[Json, None], request: web.BaseRequest) ->
 
 
 class Routes:
-    def __init__(self, context: PageContext, port: int, key: str) -> None:
+    def __init__(self, context: PageContext, host: str, port: int, key: str) -> None:
         self._context, self._port, self._key = context, port, key
         context.feeds["files"] = context.service(Edits).status
         suffix = "" if port == 80 else f":{port}"
-        self._hosts = {LOOPBACK + suffix, "localhost" + suffix}
+        self._is_on_lan = host != LOOPBACK
+        self._hosts = {host + suffix} if self._is_on_lan else {host + suffix, "localhost" + suffix}
+        # A browser gives a cookie to every port of the PC, so this one fetches only the scripts.
+        self._cookie = hashlib.sha256(key.encode()).hexdigest()
         static = Path(__file__).with_name("static")
         self._files = {
             f"/{it.relative_to(static).as_posix()}": it
@@ -126,11 +135,15 @@ class Routes:
         response = await self._route(request)
         if not response.prepared:
             response.headers.update(_HEADERS)
+            if self._is_on_lan and self._has_key(request):
+                response.set_cookie(_COOKIE, self._cookie, httponly=True, samesite="Strict")
         return response
 
     async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
         host, origin = request.headers.get("Host"), request.headers.get("Origin")
         file = self._files.get(request.path) if request.method == "GET" else None
+        if self._is_on_lan and not self._may_look(request, is_file=bool(file)):
+            return _refusal(HTTPStatus.FORBIDDEN, "Open the whole link that pitlink printed")
         # A browser names no origin when it opens a page, and always does when a script acts.
         if host not in self._hosts or origin not in (f"http://{host}", *[None] * bool(file)):
             return _refusal(HTTPStatus.FORBIDDEN, f"Open http://{LOOPBACK}:{self._port}/")
@@ -144,8 +157,15 @@ class Routes:
             return await self._call(known[request.path], request)
         return _refusal(HTTPStatus.NOT_FOUND, "There is no such page")
 
-    def _is_key(self, offered: str) -> bool:
-        return secrets.compare_digest(offered.encode(errors="replace"), self._key.encode())
+    def _has_key(self, request: web.BaseRequest) -> bool:
+        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        return _is_same(
+            bearer if request.method == "POST" else request.query.get("key", ""), self._key
+        )
+
+    def _may_look(self, request: web.BaseRequest, *, is_file: bool) -> bool:
+        has_cookie = _is_same(request.cookies.get(_COOKIE, ""), self._cookie)
+        return self._has_key(request) or (is_file and has_cookie)
 
     async def _open_socket(self, request: web.BaseRequest) -> web.StreamResponse:
         socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE, compress=False, heartbeat=20)
@@ -157,15 +177,13 @@ class Routes:
             return socket
         self._pages += 1
         try:
-            is_owner = self._is_key(request.query.get("key", ""))
-            await PageSocket(self._context, socket, is_owner).run()
+            await PageSocket(self._context, socket, self._has_key(request)).run()
         finally:
             self._pages -= 1
         return socket
 
     async def _call(self, handler: Handler, request: web.BaseRequest) -> web.StreamResponse:
-        offered = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if handler.keyed and not self._is_key(offered):
+        if handler.keyed and not self._has_key(request):
             return _refusal(HTTPStatus.FORBIDDEN, NEEDS_KEY)
         if _is_late(request):
             text = "The bridge did not answer for a while, so this was dropped. Try again"

@@ -16,12 +16,12 @@ MAX_CONNECTIONS = 128
 _RETRY = 0.5
 
 
-def listen(port: int) -> socket.socket:
-    """Listen on loopback, at any free port if this one is taken."""
+def listen(port: int, host: str = LOOPBACK) -> socket.socket:
+    """Listen at any free port if this one is taken."""
     try:
-        listener = socket.create_server((LOOPBACK, port))
+        listener = socket.create_server((host, port))
     except OSError:
-        listener = socket.create_server((LOOPBACK, 0))
+        listener = socket.create_server((host, 0))
     listener.setblocking(False)
     return listener
 
@@ -40,7 +40,8 @@ async def serve_page(listener: socket.socket, context: PageContext, key: str) ->
                 client, _ = await loop.sock_accept(listener)
                 if server is None:
                     routes = await load()
-                    server = routes.Routes(context, listener.getsockname()[1], key).server()
+                    host, port = listener.getsockname()
+                    server = routes.Routes(context, host, port, key).server()
                 if len(server.connections) < MAX_CONNECTIONS:
                     await loop.connect_accepted_socket(server, client)
                 else:

@@ -5,11 +5,13 @@ from typing import Any
 
 from pitlink.config.model import Board
 from pitlink.contract.actions import Value
-from pitlink.contract.board import OutputState
+from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.expressions.templates import plain
 from pitlink.parts.base import Control, Input, Motion, Output, OutputKind
 from pitlink.parts.digits import DigitChip, Digits, lit_text
 from pitlink.parts.gauge import Gauge, Scaled
+from pitlink.parts.grid import SIZES, Grid
+from pitlink.parts.instruments import Instrument
 from pitlink.parts.led import Led, lamp_level
 from pitlink.parts.lever import Lever
 from pitlink.parts.matrix import Matrix
@@ -17,6 +19,7 @@ from pitlink.parts.screens import Screen
 from pitlink.parts.segments import fourteen_segments, seven_segments
 from pitlink.parts.switch import Button, OneContact
 from pitlink.parts.text import Text, TextChip
+from pitlink.web.instruments import cells_state, instrument_layers, instrument_state
 
 Json = dict[str, Any]
 
@@ -25,6 +28,8 @@ _DEGREES_A_LABEL = 26
 _METER_BELOW = 100
 """A needle that sweeps fewer degrees is drawn from a low pivot, over an arc that can be read."""
 _METER_ARC = 70
+_GRID_CELL = 0.8
+"""The width of a grid's cell as a share of its height, which is about that of a real CDU."""
 
 
 def position_names(control: Input) -> list[str]:
@@ -36,7 +41,7 @@ def position_names(control: Input) -> list[str]:
 
 
 def widget_layout(board: Board, control: Control) -> Json:
-    """The widget, and what it needs to be built."""
+    """The widget, and what it needs to be built. It shows `idle` when it loses the bridge."""
     match control:
         case Lever():
             zones = {
@@ -52,9 +57,20 @@ def widget_layout(board: Board, control: Control) -> Json:
             return {"widget": widget, "positions": names, "rests": rests, "key": key}
         case Digits():
             return {"widget": "digits", "width": control.width, "bars": _bars(board, control)}
+        case Instrument():
+            idle = instrument_state(control, {})
+            return {"widget": "instrument", "layers": instrument_layers(control), "idle": idle}
+        case Grid():
+            cells = {"columns": control.columns, "rows": control.rows, "sizes": SIZES}
+            idle = widget_state(board, control, NO_DATA)
+            return {"widget": "cells", **cells, "shape": _GRID_CELL, "idle": idle}
+        case Text() if isinstance(board.chips[control.chip], Screen):
+            font, idle = control.screen_font, widget_state(board, control, NO_DATA)
+            cells = {"columns": control.width, "rows": 1, "sizes": font.sizes}
+            return {"widget": "cells", **cells, "shape": font.width / font.height, "idle": idle}
         case Text():
             chip = board.chips[control.chip]
-            assert isinstance(chip, TextChip | Screen)
+            assert isinstance(chip, TextChip)
             screen = {"name": chip.name, "grid": chip.grid, "glows": chip.has_fonts}
             place = {"row": control.row, "column": control.column, "scale": control.scale}
             return {"widget": "text", "screen": screen, **place}
@@ -86,6 +102,10 @@ def widget_state(board: Board, control: Output, state: OutputState) -> Json:
                 "says": "".join(map("".join, cells)).strip() or "dark",
                 "cells": [(bars(character, ""), mark) for character, mark in cells],
             }
+        case Grid():
+            return cells_state(control.page(state))
+        case Text() if isinstance(board.chips[control.chip], Screen):
+            return cells_state([control.cells(state)])
         case Text():
             text = control.fit(lit_text(state, control.brightness)[0])
             return {"says": text.strip() or "dark", "text": text}

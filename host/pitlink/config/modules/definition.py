@@ -1,5 +1,6 @@
 """A module's file: what it is for, its parameters and its parts."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -114,7 +115,11 @@ class Module:
         self._kinds = ["chip", *kinds_of(Control), *STATE, "keypad", "module"]  # type: ignore[type-abstract]
         self.description = str(file.table.get("description", ""))
         body = {key: it for key, it in file.table.items() if key not in _HEADING_KEYS}
-        self._common = list(self._tables(body, ()))
+        # TOML groups tables by kind, and a panel shows its parts as they were written.
+        self._common = sorted(
+            self._tables(body, ()),
+            key=lambda it: file.line(it.key) if it.aircraft is None else math.inf,
+        )
         self._chosen: dict[tuple[str, str], list[Table]] = {}
         self._constants: dict[tuple[str, str], dict[str, Any]] = {}
         choices = self._named(file.table.get("choice", {}), ("choice",))

@@ -39,6 +39,13 @@ def short_form(kind: str, value: object) -> str:
     return next((key for key in ("chip", "pins") if key in model.model_fields), "pin")
 
 
+def can_be_on_page(kind: str) -> bool:
+    """Whether this kind of control can do without wires."""
+    model = kinds_of(Control).get(kind)  # type: ignore[type-abstract]
+    chip = model.model_fields.get("chip") if model else None
+    return bool(chip and not chip.is_required())
+
+
 @dataclass
 class _Use:
     """One `[module.NAME]`, while it is expanded."""
@@ -213,6 +220,16 @@ class Expansion:
         self, use: _Use, own: list[Table], given: Mapping[str, dict[str, Setting]]
     ) -> None:
         wired = {it.name for it in own if it.kind in (*STATE, "chip") or it.written.keys() & _WIRES}
+        parts = [it for it in own if it.kind not in STATE]
+        is_named = (
+            use.given[it.name].value != []
+            if it.name in use.given
+            else f"{use.name}_{it.name}" in self._wired
+            for it in parts
+        )
+        # Instruments need no wires, so a module of nothing else is whole unless some are chosen.
+        if all(can_be_on_page(it.kind) for it in parts) and not any(is_named):
+            wired |= {it.name for it in parts}
         for name in {table.name: None for table in own if table.kind != "module"}:
             chosen = given.get(name, {}).pop("name", None)
             use.names[name] = str(chosen.value) if chosen else f"{use.name}_{name}"

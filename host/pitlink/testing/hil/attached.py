@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from pitlink.bridge.status import BridgeEvent
+from pitlink.bridge.status import BridgeEvent, Shown
 from pitlink.config.model import Board
 from pitlink.contract.board import (
     BoardJoined,
     BoardLost,
     Moved,
+    OutputState,
     Position,
     PositionsRead,
     Turned,
@@ -37,7 +38,8 @@ class Attached:
         self.waiter = waiter
         self.positions: dict[str, Position] = {}
         self.detents: Counter[str] = Counter()
-        self._joined = False
+        self.shown: dict[str, OutputState] = {}
+        self._joined = not board.has_hardware
         self._lost: str | None = None
 
     def hear(self, event: BridgeEvent) -> None:
@@ -53,6 +55,8 @@ class Attached:
                 self.positions[control] = position
             case Turned(control=control, detents=detents):
                 self.detents[control] += detents
+            case Shown(states=states):
+                self.shown |= states
             case Notice(text=text):
                 self.waiter.log.append(text)
 

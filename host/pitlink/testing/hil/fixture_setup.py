@@ -39,7 +39,9 @@ def open_fixtures(
 ) -> tuple[PanelFixture, SimFixture]:
     report("tested on", str(settings))
     setup = _Setup(stack, settings, load_board(path, sims.dialects()))
-    if settings.port:
+    if not setup.board.has_hardware:
+        panel = setup.page_panel()
+    elif settings.port:
         routes = ControlRoutes(setup.board, settings.rig)
         for way, names in routes.summary().items():
             report(f"`{setup.board.name}`, {way}", ", ".join(names))
@@ -64,6 +66,10 @@ class _Setup:
         virtual = self._stack.enter_context(VirtualBoard(self.board))
         self._start_bridge(virtual.port)
         return PanelFixture(self._link, virtual, lambda _: "")
+
+    def page_panel(self) -> PanelFixture:
+        self._start_bridge()
+        return PanelFixture(self._link, None, lambda _: "")
 
     def real_panel(self, port: str, routes: ControlRoutes) -> PanelFixture:
         port = self._prepare(self.board, None if port == self.board.mcu == BLINKA else port)
@@ -105,9 +111,9 @@ class _Setup:
             self._settings.flashed[port] = board.name
         return port
 
-    def _start_bridge(self, port: str) -> None:
+    def _start_bridge(self, *ports: str) -> None:
         """Start with nothing wired, so that bringing the controls to rest fires no action."""
-        hub = Hub([self._unwired], [port])
+        hub = Hub([self._unwired], ports)
         self._bridge = Bridge([self._unwired], [self._sim], hub)
         self._bridge.listeners += [self._link.hear, self._hear]
         self._link.use(hub)

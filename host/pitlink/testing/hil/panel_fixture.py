@@ -11,7 +11,9 @@ import pytest
 from pitlink.emulator import arguments
 from pitlink.emulator.virtual_board import VirtualBoard
 from pitlink.parts.base import Input, Motion
+from pitlink.parts.screens import is_only_on_page
 from pitlink.testing.hil.attached import Attached
+from pitlink.testing.hil.page_reading import page_reading
 from pitlink.testing.hil.real_panel import RealPanel
 from pitlink.testing.hil.waiting import Observed
 
@@ -34,18 +36,27 @@ class PanelFixture(Observed):
     """A move returns once the firmware has reported it."""
 
     def __init__(
-        self, link: Attached, backend: VirtualBoard | RealPanel, explain: Callable[[str], str]
+        self,
+        link: Attached,
+        backend: VirtualBoard | RealPanel | None,
+        explain: Callable[[str], str],
     ) -> None:
         self.board = link.board
-        self._link, self._backend, self._explain = link, backend, explain
+        self._link, self._hardware, self._explain = link, backend, explain
         self._waiter = link.waiter
+
+    @property
+    def _backend(self) -> VirtualBoard | RealPanel:
+        self.board.require_hardware("work")
+        assert self._hardware
+        return self._hardware
 
     @property
     def virtual(self) -> VirtualBoard:
         """For what only a model can do, such as `cut`. On a real board it skips the test."""
-        if not isinstance(self._backend, VirtualBoard):
+        if not isinstance(self._hardware, VirtualBoard):
             pytest.skip("this test needs the virtual board")
-        return self._backend
+        return self._hardware
 
     def set(self, name: str, value: float | str) -> None:
         """A switch or button takes a bool, a selector a position from 0, and a lever 0.0 to 1.0."""
@@ -77,6 +88,8 @@ class PanelFixture(Observed):
         """What an output shows, where the firmware says an input is, or a knob's net detents."""
         control = arguments.named(name, self.board.controls, "control")
         self._waiter.check()
+        if is_only_on_page(control):
+            return page_reading(control, self._link.shown)
         if not isinstance(control, Input):
             return self._backend.read(name)
         if control.motion is Motion.ROTARY:
@@ -85,6 +98,7 @@ class PanelFixture(Observed):
 
     def measure(self, seconds: float = 1) -> Figures:
         """Watch the firmware's loop for so long, and then time the link."""
+        self.board.require_hardware("measure")
         self._link.round_trip()
         time.sleep(arguments.number(seconds, "seconds", 0, 3600))
         loop = self._link.round_trip()

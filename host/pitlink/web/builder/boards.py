@@ -10,6 +10,7 @@ from pitlink.config.editing.references import board_renamed, changes_by
 from pitlink.config.editing.starters import starters, summary
 from pitlink.config.editing.toml_edit import with_key
 from pitlink.config.load import NAME, NAME_RULE
+from pitlink.config.model import NO_CHIP
 from pitlink.config.source import Source
 from pitlink.contract.notices import unknown
 from pitlink.platforms.blinka import ADAPTERS, BLINKA
@@ -43,6 +44,7 @@ async def _starts(context: PageContext, request: Nothing) -> Json:
         "chips": [
             *chips,
             {"chip": BLINKA, "title": "Blinka", "about": f"The pins of a {adapters}"},
+            {"chip": NO_CHIP, "title": "No board", "about": "Instruments on a monitor or a tablet"},
         ],
         "starters": {name: summary(text) for name, text in starters().items()},
         "folder": str(_folder(context).absolute()),

@@ -200,6 +200,7 @@ async def _virtual_controls(context: PageContext, name: str, chosen: Sequence[st
 @call("/build/dialogue")
 async def _dialogue(context: PageContext, request: _Dialogue) -> AsyncGenerator[Json, None]:
     board = _applied(context, request.board)
+    board.require_hardware("work with")
     job = _job(board, request)
     if context.reloader.state != "applied":
         raise ValueError(f"The files are {context.reloader.state}. Settle that first")
@@ -272,6 +273,7 @@ class _Flash(_Board):
 @call("/build/flash")
 async def _flash(context: PageContext, request: _Flash) -> AsyncGenerator[Json, None]:
     board, port = _applied(context, request.board), request.port.strip()
+    board.require_hardware("flash")
     if board.mcu not in MCUS:
         raise ValueError(f"`{board.name}` runs on this computer, so there is nothing to flash")
     if port in context.hub.virtual_ports:

@@ -12,6 +12,7 @@ from pitlink.config.source import Source
 from pitlink.guided.calibration import can_calibrate
 from pitlink.guided.part_pins import wires_of
 from pitlink.parts.gauge import Gauge
+from pitlink.parts.screens import is_only_on_page
 from pitlink.parts.stepper import Stepper
 from pitlink.sims import dialects
 from pitlink.web.builder.forms import CONTROLS
@@ -52,7 +53,7 @@ def _described(reader: BoardReader, kind: str, name: str) -> Json:
     control, chip = hardware.controls.get(name), hardware.chips.get(name)
     wires = [wires_of(it) for it in (control, chip) if it]
     if control and not chip and hasattr(control, "chip"):
-        wires.append(f"on {control.chip}")
+        wires.append(f"on {control.chip or 'the page'}")
     table = reader.tables.get((kind, name), {})
     titles = {name: it.title for name, it in dialects().items()} | {PANEL: "the panel"}
     goes_round = isinstance(control, Stepper) and (control.wrap or control.per_turn)
@@ -63,6 +64,7 @@ def _described(reader: BoardReader, kind: str, name: str) -> Json:
         "wires": ", ".join(filter(None, wires)),
         "is_control": bool(control),
         "sims": [title for key, title in titles.items() if table.get(key, []) != []],
+        "is_on_page": is_only_on_page(control),
         "calibrates": bool(control and can_calibrate(control)),
         "has_dial": isinstance(control, Gauge) and not goes_round,
         "needs_zero": isinstance(control, Stepper) and not control.can_home,

@@ -12,6 +12,7 @@ from pitlink.config.editing.references import changes_by, parts_renamed
 from pitlink.config.editing.toml_edit import statements_of
 from pitlink.config.editing.toml_values import value_at
 from pitlink.config.load import NAME, NAME_RULE, BoardReader
+from pitlink.config.modules.expansion import can_be_on_page
 from pitlink.config.source import Source, resolved
 from pitlink.contract.notices import Severity
 from pitlink.parts.base import Chip
@@ -127,7 +128,9 @@ async def _save(context: PageContext, request: _Save) -> Json:
         _require_free(source, name)
     if request.is_new:
         if all(value is None for value in request.keys.values()):
-            raise ValueError("Choose its pins first")
+            if not can_be_on_page(request.kind):
+                raise ValueError("Choose its pins first")
+            own.append(SetKey(key=(*request.key, "chip"), value=[]))
         own.append(_placement(source, request.key))
         label = f"add {name}"
     if request.check_only:

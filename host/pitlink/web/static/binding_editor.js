@@ -45,8 +45,8 @@ class Editor {
   /** The last save's message, and the state of the files that it speaks of. */
   #saved = null;
 
-  constructor(id) {
-    this.id = id;
+  constructor(id, channel) {
+    Object.assign(this, { id, channel });
     this.#search = new BindingSearch(id, (slot, match) => this.#fields.fill(slot, match));
     this.#toml.oninput = () => this.#edited(false);
     this.#body.append(this.#wired, this.#scope, this.#search.element, this.#fields.element, field("TOML", "", this.#toml));
@@ -80,7 +80,7 @@ class Editor {
   }
 
   get #draftsId() {
-    return JSON.stringify([this.#file.file, this.id]);
+    return JSON.stringify([this.#file.file, this.id, this.#file.channel].filter(Boolean));
   }
 
   /** The control's unsaved bindings, each as `{sim, aircraft, base, toml, entries}`. */
@@ -100,7 +100,7 @@ class Editor {
   /** Follows the file, and leaves alone whatever the user has changed. */
   async read() {
     const number = (this.#reads += 1);
-    const file = await call("/binding/read", { control: this.id }).catch((error) => error);
+    const file = await call("/binding/read", { control: this.id, channel: this.channel }).catch((error) => error);
     if (number !== this.#reads || !this.dialog.open) return;
     this.#about.className = file instanceof Error ? "error" : "faint";
     this.#about.textContent = file instanceof Error ? file.message : `${file.table} in ${file.file}`;
@@ -148,7 +148,7 @@ class Editor {
     redraw(this.#wired, this.#file.sims.flatMap((sim) => sim.bindings.map((it) => this.#wiredItem(sim, it))));
     // A list of one says nothing that the fields do not.
     this.#wired.hidden = this.#wired.children.length === (this.#inFile.toml && !this.#inFile.origin ? 1 : 0);
-    redraw(this.#scope, [this.#simChoice(), this.#aircraftChoice()]);
+    redraw(this.#scope, [...this.#channelChoice(), this.#simChoice(), this.#aircraftChoice()]);
   }
 
   #wiredItem(sim, { aircraft, toml, acts, origin, is_own: isOwn }) {
@@ -162,6 +162,15 @@ class Editor {
       this.#save({ toml: "", entries: null, inherit: true });
     };
     return html("li", {}, item, ...(isShown && isOwn && origin ? [button(`Go back to that of ${origin}`, restore, { class: "quiet" })] : []));
+  }
+
+  /** Each reading of an instrument is wired by itself, in a dialog of its own. */
+  #channelChoice() {
+    const { channels, channel } = this.#file;
+    if (channels.length < 2) return [];
+    const choice = select("Reading", channels.map((it) => [it || "Its main reading", it]), channel);
+    choice.onchange = () => openEditor({ id: this.id, channel: choice.value });
+    return [field("Reading", "", choice)];
   }
 
   #simChoice() {
@@ -216,7 +225,7 @@ class Editor {
 
   get #request() {
     const { toml, entries } = this.#draft ?? { toml: this.#inFile.toml, entries: null };
-    return { control: this.id, sim: this.#sim, aircraft: this.#aircraft, toml, entries };
+    return { control: this.id, channel: this.#file.channel, sim: this.#sim, aircraft: this.#aircraft, toml, entries };
   }
 
   #stopTrying() {
@@ -304,9 +313,9 @@ class Editor {
   }
 }
 
-export function openEditor({ id }) {
+export function openEditor({ id, channel }) {
   editor?.dialog.close();
-  editor = new Editor(id);
+  editor = new Editor(id, channel);
 }
 
 let readTimer = 0;

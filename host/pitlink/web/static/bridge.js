@@ -9,7 +9,10 @@ const CLOCK_SAMPLES = 10;
 const TOO_MANY_PAGES = 1013;
 const NO_ANSWER = "The bridge does not answer";
 
-const key = linkSettings().get("key") ?? "";
+// A tablet's link has the key before the #, since its server shows nothing at all without it.
+const linkedKey = () => linkSettings().get("key") ?? new URLSearchParams(location.search).get("key") ?? "";
+
+const key = linkedKey();
 const frameListeners = new Map();
 const connectionListeners = [];
 
@@ -127,4 +130,4 @@ export function connect() {
 
 onFrame("owner", (is) => (owner = is));
 // Pasting the link over the plain address changes only what follows the #, which loads nothing.
-addEventListener("hashchange", () => (linkSettings().get("key") ?? "") !== key && location.reload());
+addEventListener("hashchange", () => linkedKey() !== key && location.reload());

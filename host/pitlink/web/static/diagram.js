@@ -64,6 +64,6 @@ export class Diagram {
     if (this.#isDrawn) return;
     this.#isDrawn = true;
     const chosen = this.#boards.filter(({ name }) => [name, ""].includes(this.#choice.value));
-    this.#papers.replaceChildren(...chosen.map(sheet));
+    this.#papers.replaceChildren(...(chosen.length ? chosen.map(sheet) : ["There is no board, and so nothing to wire."]));
   }
 }

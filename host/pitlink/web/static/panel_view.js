@@ -17,7 +17,7 @@ addView({ name: "diagram", title: "Wiring diagram", element: byId("sheets"), onS
 
 onFrame("boards", (boards) => {
   panels.draw(boards);
-  diagram.take(boards);
+  diagram.take(boards.filter((it) => it.diagram));
 });
 onFrame("states", (states) => panels.show(states));
 onFrame("trail", (rows) => trail.show(rows, (id) => panels.glow(id)));

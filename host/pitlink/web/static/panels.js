@@ -2,6 +2,7 @@
 
 import { byId, html, keepingFocus, setStyles } from "./dom.js";
 import { INPUTS } from "./inputs.js";
+import { DRAWN, windowLink } from "./instruments.js";
 import { OUTPUTS } from "./outputs.js";
 import { showView, toast } from "./shell.js";
 
@@ -41,6 +42,8 @@ function wayToBuild(words) {
   return button;
 }
 
+const toWindow = (name, text, attributes = {}) => html("a", { href: windowLink(name), target: "_blank", ...attributes }, text);
+
 export class Panels {
   #parts = new Map();
   #plates = new Map();
@@ -59,11 +62,12 @@ export class Panels {
 
   #plate(board) {
     const [health, note] = [html("p", { class: "health" }), html("p", { class: "warning" })];
-    const kind = html("span", { class: "faint" }, `${board.virtual ? "virtual " : ""}${board.mcu}`);
+    const kind = html("span", { class: "faint" }, `${board.virtual ? "virtual " : ""}${board.diagram ? board.mcu : ""}`);
+    const all = board.controls.some((it) => it.widget in DRAWN) ? [toWindow(board.name, "Instruments alone")] : [];
     const plate = html(
       "section",
       { class: "plate", "aria-label": board.name },
-      html("header", {}, html("h2", {}, board.name), kind, health),
+      html("header", {}, html("h2", {}, board.name), kind, ...all, health),
       note,
       html("div", { class: "controls" }, ...families(board.controls).map((it) => this.#family(it))),
     );
@@ -98,7 +102,7 @@ export class Panels {
     // A module's only button is best known by the module's name.
     const short = spoken(control.name === `${control.module}_button` ? control.module : legend);
     const cap = isKey || short.split(" ").every((word) => word.length <= LONGEST_CAP) ? short : "";
-    const part = (INPUTS[control.widget] ?? OUTPUTS[control.widget])({ ...control, cap });
+    const part = (INPUTS[control.widget] ?? OUTPUTS[control.widget] ?? DRAWN[control.widget])({ ...control, cap });
     const { element } = part;
     element.dataset.control = control.id;
     element.ariaLabel = part.name = spoken(control.name);
@@ -115,6 +119,10 @@ export class Panels {
     if (!isInput && !part.unit) part.label.append((part.unit = html("span", { class: "unit" })));
     part.halo = html("span", { class: "halo" });
     part.box = html("div", { class: "part" }, html("div", { class: "seat" }, element), part.label, part.halo);
+    if ((part.idle = control.idle)) {
+      const title = `Show ${part.name} in a window of its own`;
+      part.box.append(toWindow(control.id, "↗\ufe0e", { class: "enlarge", title, "aria-label": title }));
+    }
     this.#parts.set(control.id, part);
     return part;
   }
@@ -162,6 +170,7 @@ export class Panels {
 
   /** Without the bridge, nothing is known of the boards. */
   forgetLinks() {
+    for (const [id, { idle }] of this.#parts) if (idle) this.show({ [id]: idle });
     for (const { health } of this.#plates.values()) {
       Object.assign(health, { textContent: "not known", title: "" }).dataset.state = "";
     }

@@ -178,7 +178,7 @@ export class Fields {
     const options = [
       ...declared.map(([name, kind]) => ({ value: name, label: `${name} (${kind.toUpperCase()})` })),
       ...field.kinds.map((kind) => ({ value: kind, label: `its own ${kind.toUpperCase()}` })),
-      ...(field.required ? [] : [{ label: "none" }]),
+      ...(field.required ? [] : [{ label: "none: only on the page" }]),
     ];
     const isChosen = (it) => (Object.hasOwn(schema.chips, value) ? it.value === value : fold(it.value) === fold(value));
     return this.#select(options, isChosen, (chip) => {

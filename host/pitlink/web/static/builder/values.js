@@ -21,7 +21,8 @@ const blank = (field, path) => (field.type === "number" && Number.isInteger(path
 
 export class Schema {
   /** `forms` come from the bridge, and `chips` gives the kind of each chip that the board has. */
-  constructor(forms, chips) {
+  constructor(forms, chips, hasBoard) {
+    this.hasBoard = hasBoard;
     this.chips = chips;
     this.chipForms = new Map(forms.filter((it) => it.kind === "chip").map((it) => [fold(it.type), it]));
   }
@@ -51,7 +52,7 @@ export class Schema {
       case "choice":
         return field.blank;
       case "chip":
-        return field.kinds[0];
+        return this.hasBoard || field.required ? field.kinds[0] : undefined;
     }
   }
 

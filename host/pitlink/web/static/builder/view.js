@@ -58,7 +58,7 @@ function partRow(board, part) {
   const act = (text, run, more) => action(text, part.name, run, { id: `${board.name}.${part.name}`, ...more });
   const actions = [
     part.calibrates && act(part.needs_zero ? "Set zero" : "Calibrate", () => calibrate(board, part)),
-    part.is_control && act("Test", () => test(board, [part.name])),
+    part.is_control && !part.is_on_page && act("Test", () => test(board, [part.name])),
     part.is_control && act("Wire", () => openEditor({ id: `${board.name}.${part.name}` }), part.sims.length ? {} : { class: "inviting" }),
     ...(part.table ? tableActions(board, part, act) : []),
   ];
@@ -91,8 +91,10 @@ function boardCard(board) {
   const line = html("span", { class: "health" });
   const swap = action("", name, () => call("/build/virtual", { board: name, virtual: !board.isVirtual() }), { class: "quiet" });
   swap.removeAttribute("aria-label");
-  healthLines.set(name, { line, swap });
-  const heading = html("div", { class: "row" }, html("h2", {}, name), html("small", {}, `${board.mcu} · ${board.file}`), line, swap);
+  const hasHardware = board.mcu !== "none";
+  if (hasHardware) healthLines.set(name, { line, swap });
+  else swap.hidden = true;
+  const heading = html("div", { class: "row" }, html("h2", {}, name), html("small", {}, `${hasHardware ? board.mcu : "no board"} · ${board.file}`), line, swap);
   const card = html("section", { class: "card stack", "aria-label": `Board ${name}` }, heading);
   if (board.fault) {
     card.append(html("p", { class: "error build-outcome" }, ...withNames(`${board.fault}\nMend this in a text editor.`)));
@@ -101,11 +103,11 @@ function boardCard(board) {
   const hasControls = board.parts.some((it) => it.kind !== "chip");
   const actions = [
     action("Add a part", name, () => addPart(board), { label: "Add a part to", class: "primary" }),
-    action("Add by moving", name, () => learn(board, []), { label: "Add by moving, to" }),
-    action("Flash", name, () => flash(board)),
-    ...(hasControls ? [action("Test all", name, () => test(board, []), { label: "Test all of" })] : []),
+    hasHardware && action("Add by moving", name, () => learn(board, []), { label: "Add by moving, to" }),
+    hasHardware && action("Flash", name, () => flash(board)),
+    hasHardware && hasControls && action("Test all", name, () => test(board, []), { label: "Test all of" }),
     action("Name and chip", name, () => editBoard(board), { label: "Name and chip of" }),
-  ];
+  ].filter(Boolean);
   const hint = html("p", { class: "faint" }, "It has no parts yet. Add a knob, a switch or a display, or a module such as a whole radio.");
   const parts = board.parts.length ? html("ul", { class: "build-parts" }, ...board.parts.map((it) => partRow(board, it))) : hint;
   card.append(html("div", { class: "row" }, ...actions), parts);
