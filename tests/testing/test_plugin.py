@@ -166,3 +166,13 @@ def test_a_virtual_board_can_be_restarted_under_a_test(panel, sim):
     panel.virtual.set("battery", True)
     panel.virtual.plug()
     sim.wait_for("/controls/switches/master-bat", True, timeout=20)
+
+
+@pytest.mark.pitlink_board(ROOT / "boards/instruments.toml")
+def test_instruments_that_are_only_on_the_page_are_read(panel, sim):
+    sim.set("/instrumentation/altimeter/indicated-altitude-ft", 3450)
+    sim.set("/instrumentation/attitude-indicator/indicated-roll-deg", -20)
+    sim.set("/instrumentation/heading-indicator/indicated-heading-deg", 370)
+    panel.wait_for("flight_altimeter", 450)
+    panel.wait_for("flight_attitude", {"pitch": 0, "roll": -20})
+    panel.wait_for("flight_heading", {"heading": 10, "bug": 0})

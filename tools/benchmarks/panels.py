@@ -24,7 +24,8 @@ chip.servos = {{ type = "pca9685", pins = {{ sda = 21, scl = 22 }} }}
 
 
 def shipped() -> list[Board]:
-    return [load_board(path, dialects()) for path in sorted(shipped_boards().glob("*.toml"))]
+    boards = (load_board(path, dialects()) for path in sorted(shipped_boards().glob("*.toml")))
+    return [it for it in boards if it.has_hardware]
 
 
 def scratch() -> Path:

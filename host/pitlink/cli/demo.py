@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pitlink.cli.common import WEB_PORT, Web, load_or_exit
+from pitlink.cli.common import WEB_PORT, Lan, Web, load_or_exit
 from pitlink.home import shipped_boards
 
 if TYPE_CHECKING:
     from pitlink.config.model import Board
     from pitlink.contract.sim import Dialect
 
-_SHOWN = ("trainer", "clock", "c172p-six-pack", "c172p-radios")
+_SHOWN = ("trainer", "clock", "c172p-six-pack", "c172p-radios", "instruments")
 
 
 def _with_shipped_copied(files: list[Path], scratch: Path) -> list[Path]:
@@ -80,14 +80,15 @@ def _limits(boards: "Sequence[Board]", dialect: "Dialect") -> Iterator[str]:
 def demo(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="Board files. By default, four shipped ones."),
+        typer.Argument(metavar="[FILE...]", help="Board files. By default, five shipped ones."),
     ] = None,
     web: Web = WEB_PORT,
+    lan: Lan = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Fly virtual panels on the bench sim, from a page. It needs no hardware and no simulator."""
     from pitlink.bridge.daemon import Bridge
-    from pitlink.cli.page import open_browser, page_sides, virtual_boards, web_port
+    from pitlink.cli.page import lan_host, open_browser, page_sides, virtual_boards, web_port
     from pitlink.cli.serve import serve
     from pitlink.contract.notices import Notice, Severity
     from pitlink.link.hub import Hub
@@ -101,6 +102,7 @@ def demo(
             await flight(bench)
 
     port = web_port(web)
+    host = lan_host(lan, port)
     with tempfile.TemporaryDirectory(prefix="pitlink-demo-") as scratch:
         paths = _with_shipped_copied(files or [], Path(scratch))
         boards = load_or_exit(paths)
@@ -109,5 +111,5 @@ def demo(
         hub.opens_known_boards = False
         with virtual_boards(hub, boards, by_default=True) as virtual:
             bridge = Bridge(boards, [bench], hub)
-            sides = page_sides(port, virtual, open_browser if browser else None)
+            sides = page_sides(port, virtual, open_browser if browser else None, lan=host)
             serve(bridge, paths, [*sides, fly])

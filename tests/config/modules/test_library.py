@@ -38,6 +38,8 @@ def board_text(name, parameters, board="m"):
         count = {"knob": 2, "selector": 3 if part.name == "three_way" else 5}.get(part.kind)
         if part.kind == "digits":
             keys[part.name] = {"chip": "windows", "offset": next(offsets)}
+        elif part.kind in ("dial", "attitude", "compass"):
+            keys[part.name] = {}
         else:
             keys[part.name] = [*itertools.islice(pins, count)] if count else next(pins)
     return f'module.{board} = {inline_toml(keys)}\n[board]\nname = "{board}"{HARDWARE}'

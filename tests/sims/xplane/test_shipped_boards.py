@@ -228,8 +228,9 @@ def is_wired(path):
 
 def test_every_board_with_x_plane_wiring_is_flown():
     wired = {it.stem for it in BOARDS.glob("*.toml") if is_wired(it)}
-    # tests/e2e/library flies the boards that are made for airliners.
-    assert wired == FLIGHTS.keys() | {"generic", "a320-fcu", "737-mcp"}
+    # tests/e2e/library flies the boards that are made for airliners, and tests/config/modules
+    # gives X-Plane's values to the instruments, which have no board.
+    assert wired == FLIGHTS.keys() | {"instruments", "generic", "a320-fcu", "737-mcp"}
 
 
 # X-Plane 11 has the fewer names, and only the switches hold a command.

@@ -34,6 +34,10 @@ async def fly(bench: Bench) -> None:
                 "altitude": 1500 + 40 * math.sin(seconds / 7),
                 "vertical_speed": 40 / 7 * math.cos(seconds / 7),
                 "roll": 22 * math.sin(seconds / 5),
+                "pitch": 2 + 4 * math.cos(seconds / 7),
+                "turn_rate": math.radians(18 / 5) * math.sin(seconds / 5),
+                "sideslip": 2 * math.cos(seconds / 5),
+                "oil_temp_out[0]": coolant - 5,
                 "heading": 90 + 18 * math.cos(seconds / 5),
                 "time_of_day": time.time() % 86400 / 3600,
             }

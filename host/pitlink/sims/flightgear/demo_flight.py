@@ -71,7 +71,12 @@ def _engine(bench: Bench) -> dict[str, Value]:
     is_rich = bench.number("/controls/engines/current-engine/mixture") > 0.1
     runs = has_fuel and is_rich and bench.number("/controls/switches/magnetos") > 0
     charges = runs and bench.number("/controls/switches/master-alt")
+    power = max(map(bench.number, _THROTTLES))
     return {
+        "/engines/engine/rpm": 1000 + 1600 * power if runs else 600,
+        "/engines/engine/mp-osi": 12 + 15 * power if runs else 26,
+        "/engines/engine/oil-pressure-psi": 70 * runs,
+        "/engines/engine/oil-temperature-degf": 170 + 30 * power if runs else 90,
         "/engines/active-engine/oil-pressure-psi": 70 * runs,
         "/systems/vacuum/suction-inhg": 5 * runs,
         "/systems/electrical/volts": 28 if charges else 24,
