@@ -26,8 +26,8 @@ _MOST_STEPS = 1_000_000
 _SEARCH_UNIT = 32
 _MOST_SPEED = 12_000
 _MOST_ACCELERATION = 60_000
-# Fewer steps in a turn are as likely to come from gears, and the motor could not go faster then.
 _TELLING_MICROSTEPS = (8, 16, 32, 64, 128, 256)
+_MOST_FULL_STEPS = 2000  # in a second
 _CLAMP_FROM_GROUND = SIGNAL_DIODE._replace(symbol=Symbol.REVERSED_DIODE)
 _A4988_SUPPLY = (
     Terminal("VMOT", Rail.MOTOR),
@@ -92,9 +92,12 @@ class Stepper(Gauge):
 
     @property
     def steps_per_full_step(self) -> int:
-        """`microsteps`, or else what `steps_per_turn` shows of it."""
+        """`microsteps`, or else what `steps_per_turn` shows of it. Those steps may as well come
+        from gears, and a geared motor would slip if it were driven as if it microstepped. So they
+        count only beside a `speed` that no motor reaches in full steps."""
         ratio = self.turn / _MOTORS[self.motor].steps_per_turn
-        is_telling = self.motor == "step-dir" and ratio in _TELLING_MICROSTEPS
+        is_fast = (self.speed or 0) > _MOST_FULL_STEPS
+        is_telling = self.motor == "step-dir" and is_fast and ratio in _TELLING_MICROSTEPS
         return self.microsteps or (int(ratio) if is_telling else 1)
 
     @property

@@ -16,8 +16,10 @@ LCD = '[text.lcd]\nchip = "hd44780"\npins = { sda = 21, scl = 22 }\nwidth = 16\n
     [
         ("", 200, 400, 1500),
         ("microsteps = 16", 3200, 6400, 24_000),
-        ("steps_per_turn = 3200", 3200, 6400, 24_000),
-        ("steps_per_turn = 3200\nmicrosteps = 1", 3200, 400, 1500),
+        ("steps_per_turn = 3200", 3200, 400, 1500),
+        ("steps_per_turn = 3200\nspeed = 2000", 3200, 2000, 1500),
+        ("steps_per_turn = 3200\nspeed = 6000", 3200, 6000, 24_000),
+        ("steps_per_turn = 3200\nspeed = 6000\nmicrosteps = 1", 3200, 6000, 1500),
         ("steps_per_turn = 800", 800, 400, 1500),
         ("steps_per_turn = 4320\nmicrosteps = 4", 4320, 1600, 6000),
         ("microsteps = 256", 51_200, 12_000, 60_000),
@@ -28,6 +30,24 @@ def test_the_defaults_follow_the_microsteps(tmp_path, keys, turn, speed, acceler
     board = load(tmp_path, MOTOR + keys)
     assert board.controls["it"].turn == turn
     assert board.layout.devices[0].params[:2] == (speed, acceleration)
+
+
+@pytest.mark.parametrize("speed", ["", "speed = 1000"])
+def test_a_geared_motor_is_not_driven_as_if_it_microstepped(tmp_path, speed):
+    geared = f"{MOTOR}steps_per_turn = 1600\n{speed}\n"
+    unsaid, said = (
+        load(tmp_path, geared + it).layout.devices[0].params for it in ("", "microsteps = 1")
+    )
+    assert unsaid == said
+
+
+@pytest.mark.parametrize("microsteps", [1, 16])
+def test_a_board_as_slow_as_bytecode_loses_no_step(build, microsteps):
+    rig = build(f"{MOTOR}microsteps = {microsteps}\nsteps_per_turn = 3200\n{LCD}", pass_us=4000)
+    for target in 2400, 300, 1800:
+        rig.show(it=target, lcd=str(target**4))
+        rig.run(400)
+    points_at(rig, "it", 600, 0)
 
 
 def test_only_a_driver_chip_has_microsteps(tmp_path):
