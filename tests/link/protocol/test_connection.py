@@ -74,6 +74,20 @@ def test_hello():
     ]
 
 
+def test_the_round_trip_is_that_of_the_latest_ask_for_the_time():
+    script = live()
+    for delay in 0.15, 0.005:
+        for _ in range(4):
+            script.now += 0.99
+            script.say(b"")
+        script.now += 0.05
+        (ask,) = [it for it in reference.from_host(script.host.outgoing(script.now)) if it[1:]]
+        script.taken += 1
+        script.now += delay
+        script.say(script.time() + bytes([0x3C, ask[2]]))
+        assert script.host.counters.round_trip == pytest.approx(delay)
+
+
 def test_each_record_is_an_event_and_repeats_are_not():
     words = "040D 000D FC20 BC20 0C22 0007 1000 1000 1400 2800 0190 0BB8 0001 0000"
     assert live().say(bytes.fromhex(words)) == [

@@ -37,6 +37,8 @@ class BoardClock:
         self._asked_at = self._answered_at = self._changed_at = -math.inf
         self._wanted_at = math.inf
         self._owes_answer = False
+        self.round_trip: float | None = None
+        """How long the latest answer took."""
 
     def want(self, at: float) -> None:
         """Have the board asked at or after this time. The earliest such time serves for all."""
@@ -77,6 +79,7 @@ class BoardClock:
             error = max(-most, min(most, error))
         self._offset += error
         self._answers += 1
+        self.round_trip = now - self._asked_at
         self._is_waiting, self._answered_at = False, now
         was_wanted, self._owes_answer = self._owes_answer, False
         return was_wanted

@@ -96,7 +96,6 @@ class Connection:
         self._splitter = _Splitter()
         self._session = random.randrange(0xFFFF)
         self._bytes_in = self._bytes_out = self._bad_frames = self._connections = 0
-        self._round_trip: float | None = None
         self._asked_at: float | None = None
         self._last_protocol = PROTOCOL_VERSION
         self._start_over(now)
@@ -185,7 +184,7 @@ class Connection:
             self._bad_frames,
             self._link.resends,
             self._connections,
-            self._round_trip,
+            self._clock.round_trip,
         )
 
     def _start_over(self, greet_at: float) -> None:
@@ -198,7 +197,6 @@ class Connection:
         self._is_greeted = False
         self._greet_at = self._heard_at = greet_at
         self._greeting_gap = _FIRST_GREETING_GAP
-        self._asked_at = greet_at
         self._repair_at = self._repaired_at = math.inf
 
     def _dead_at(self) -> float:
@@ -212,7 +210,6 @@ class Connection:
     def _greet(self) -> bytes:
         if self._now < self._greet_at:
             return b""
-        self._asked_at = self._now
         self._greet_at = self._now + self._greeting_gap
         self._greeting_gap = min(_LONGEST_GREETING_GAP, self._greeting_gap * 1.25)
         return _greeting(self._session)
@@ -258,8 +255,8 @@ class Connection:
             if isinstance(event, Hello):
                 self._is_greeted = True
                 self._connections += 1
-            elif isinstance(event, Stats):
-                self._time_round_trip()
+            elif isinstance(event, Stats) and self._asked_at is not None:
+                self._clock.round_trip = self._now - self._asked_at
             elif isinstance(event, FirmwareError):
                 return events[: index + 1] + self._lose("its firmware failed", _PAUSE_AFTER_ERROR)
         if self._is_greeted:  # Heartbeats alone must not hold a handshake open.
@@ -277,7 +274,6 @@ class Connection:
         if session == self._session and not self._link.session:
             self._link.open(session, _ms(self._now))
             self._heard_at = self._now
-            self._time_round_trip()
         elif not session and self._greeting_gap > _FIRST_GREETING_GAP:
             self._greet_at = min(self._greet_at, self._now + 0.01)  # The board has just started.
         return events
@@ -297,7 +293,3 @@ class Connection:
         if self._outputs.repair():
             self._inputs.expect_repair()
             self._repaired_at, self._repair_at = self._now, self._now + _REPAIR_PERIOD
-
-    def _time_round_trip(self) -> None:
-        if self._asked_at is not None:
-            self._round_trip = max(0.0, self._now - self._asked_at)
