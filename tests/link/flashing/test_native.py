@@ -1,9 +1,13 @@
 """The source that mpy-cross is given for machine code."""
 
+import ast
+
+import mpy_cross
 import pytest
 
 from pitlink.link.flashing.image import board_files
 from pitlink.link.flashing.native import for_machine_code
+from tests.support import ROOT
 
 LIMITS = b"""\
 SIZE = 1 << 4
@@ -38,3 +42,21 @@ def test_the_whole_firmware_compiles_for_each_chip(architecture):
     native, plain = board_files("it", architecture), board_files("it")
     assert native.keys() == plain.keys()
     assert native["/lib/pitwire/frames.mpy"][2] and not plain["/lib/pitwire/frames.mpy"][2]
+
+
+def test_a_function_with_a_handler_is_within_reach_of_xtensas_offsets(tmp_path):
+    """mpy-cross finds a handler by a signed offset of 12 bits, and does not check that it fits."""
+    folder = ROOT / "firmware"
+    sources = {it.relative_to(folder).as_posix(): it.read_bytes() for it in folder.rglob("*.py")}
+    text, code, sizes = tmp_path / "one.py", tmp_path / "one.mpy", {}
+    for source in for_machine_code(sources).values():
+        for node in ast.walk(ast.parse(source)):
+            if "micropython.viper" in map(ast.unparse, getattr(node, "decorator_list", ())) and any(
+                isinstance(it, ast.Try | ast.With) for it in ast.walk(node)
+            ):
+                text.write_text(ast.unparse(node), "utf-8")
+                assert (
+                    mpy_cross.run("-march=xtensawin", "-s", "one", "-o", code, text).wait(60) == 0
+                )
+                sizes[node.name] = code.stat().st_size
+    assert sizes and max(sizes.values()) < 2048, sizes
