@@ -57,10 +57,19 @@ def _pointer_to(buffer: bytearray) -> ptr8:
     return ptr8(buffer)
 
 
+def _is_bytecode() -> bool:
+    return isinstance(_pointer_to(bytearray(1)), bytearray)
+
+
+def lacks_machine_code() -> bool:
+    """True if the firmware is bytecode, on a MicroPython that names an architecture."""
+    return _is_bytecode() and getattr(sys.implementation, "_mpy", 0) >> 10 != 0
+
+
 def gpio_registers() -> object:
     """The GPIO block, for `ptr32` to cast."""
     if _family not in _GPIO_BLOCKS:
         raise ValueError("the pins of an %s are not known" % _family)
     upper, lower = _GPIO_BLOCKS[_family]
     address = upper << 16 | lower
-    return _Words(address) if isinstance(_pointer_to(bytearray(1)), bytearray) else address
+    return _Words(address) if _is_bytecode() else address

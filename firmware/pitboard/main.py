@@ -53,7 +53,8 @@ def _identity(name: str) -> str:
     micropython = "%d.%d.%d" % sys.implementation.version[:3]
     refused = " ".join([str(gpio) for gpio in _PSRAM_GPIOS if _is_refused(gpio)])
     machine = sys.implementation._machine
-    return "\n".join((name, machine, serial, FIRMWARE_VERSION, micropython, refused))
+    firmware = FIRMWARE_VERSION + (" bytecode" if chip.lacks_machine_code() else "")
+    return "\n".join((name, machine, serial, firmware, micropython, refused))
 
 
 class Firmware:

@@ -14,11 +14,11 @@ from pitlink.contract.sim import Phase, SimEvent, SimState
 from pitlink.link.endpoint import examine
 from pitlink.link.matching import (
     explain,
-    faulty_micropython,
     mismatch,
     outdated,
     psram_clash,
     shared_name,
+    warnings,
 )
 from pitlink.link.serial import known
 from pitlink.link.serial.errors import PortError
@@ -40,8 +40,7 @@ async def check_boards(boards: Sequence[Board], named: Sequence[str]) -> list[No
             findings.append(Notice(explain(hello, port, None, files), Severity.ERROR))
             continue
         ports_of.setdefault(hello.name, []).append(port)
-        if faulty := faulty_micropython(port, hello):
-            findings.append(Notice(explain(faulty, port, hello.name, files)))
+        findings += [Notice(explain(it, port, hello.name, files)) for it in warnings(port, hello)]
         if old := outdated(port, hello):
             findings.append(Notice(explain(old, port, hello.name, files), Severity.ERROR))
         elif files and (

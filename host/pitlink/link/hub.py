@@ -225,7 +225,7 @@ class Hub:
         # Attaching configures the board, so the Hello that causes it must not do so again.
         was_attached = proxy and proxy.endpoint is endpoint
         if isinstance(event, Hello):
-            warnings = matching.outdated(port, event), matching.faulty_micropython(port, event)
+            warnings = matching.outdated(port, event), *matching.warnings(port, event)
             for warning in filter(None, warnings):
                 text = matching.explain(warning, port, name, self._boards())
                 self._notifier.once(text, subject=event.name)

@@ -10,6 +10,8 @@ from pitlink.link.serial.ports import canonical
 from pitlink.platforms.pin_checks import psram_faults
 from pitwire import FIRMWARE_VERSION
 
+_MENDED_BY_FLASHING = (PortFault.OLD_FIRMWARE, PortFault.FAULTY_MICROPYTHON, PortFault.BYTECODE)
+
 
 def mismatch(port: str, hello: Hello, boards: Mapping[str, Board]) -> str | None:
     """Why a board must not be configured, with the remedy."""
@@ -56,10 +58,16 @@ def faulty_micropython(port: str, hello: Hello) -> PortError | None:
     return None
 
 
+def warnings(port: str, hello: Hello) -> list[PortError]:
+    """What is amiss with a board that can still be used."""
+    slow = PortError(PortFault.BYTECODE, port) if hello.lacks_machine_code else None
+    return [*filter(None, (faulty_micropython(port, hello), slow))]
+
+
 def explain(error: PortError, port: str, name: str | None, boards: Mapping[str, Board]) -> str:
     """The error's message. Old firmware gets the whole command that updates it, unless there is
     doubt about the file, since flashing from another board's file would rename it."""
-    if error.fault not in (PortFault.OLD_FIRMWARE, PortFault.FAULTY_MICROPYTHON):
+    if error.fault not in _MENDED_BY_FLASHING:
         return str(error)
     if name is None:  # A board that speaks another protocol cannot give its name.
         names = {canonical(device): it for device, it in known.scan().known.items()}

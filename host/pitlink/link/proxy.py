@@ -13,6 +13,11 @@ from pitlink.link.protocol.connection import Connection
 from pitlink.parts.gauge import Gauge
 from pitlink.parts.stepper import Stepper
 
+_OUT_OF_MEMORY = (
+    "\nThe board has run out of memory. Press its reset button. If that does not help, move some "
+    "parts, such as a screen, to another board"
+)
+
 
 class BoardProxy:
     def __init__(self, board: Board, emit: Callable[[BoardEvent], None]) -> None:
@@ -154,7 +159,8 @@ class BoardProxy:
                 self._emit(Notice(f"{name}: {cause}. {remedy}"))
             case events.FirmwareError(text) if text != self._last_error:
                 self._last_error = text
-                self._emit(Notice(f"{name}: the firmware failed: {text}", Severity.ERROR))
+                remedy = _OUT_OF_MEMORY if "MemoryError" in text else ""
+                self._emit(Notice(f"{name}: the firmware failed: {text}{remedy}", Severity.ERROR))
 
     def _await_settling(self) -> None:
         """Only the board can say that a selector has stayed where it is."""

@@ -11,14 +11,17 @@ import pytest
 from typer.testing import CliRunner
 
 from pitlink.cli import build_app
+from pitlink.contract.board import BoardJoined
+from pitlink.guided.doctor import check_boards
 from pitlink.link.flashing import firmware as flashing
 from pitlink.link.flashing import remote
 from pitlink.link.flashing.image import board_files
 from pitlink.link.serial import known
 from pitlink.testing import VirtualBoard
 from tests.link.flashing.cable import cable, stored
-from tests.link.rig import load, trainer_with
+from tests.link.rig import load, running, trainer_with
 from tests.support import ROOT, TRAINER
+from tools.waiting import until_async
 
 pytestmark = pytest.mark.micropython
 
@@ -157,3 +160,22 @@ def test_the_plain_mpremote_commands_in_the_docs_work(tmp_path):
             ["sh", "-ec", script], cwd=tmp_path, env=environment, check=True, timeout=100
         )
         assert "Files written: 0;" in flash(TRAINER, "--port", board.port).output
+
+
+@pytest.mark.parametrize(("mpy", "is_slow"), [(10 << 10 | 0x306, True), (0x306, False)])
+async def test_bytecode_on_a_chip_that_could_run_machine_code_is_warned_of(mpy, is_slow):
+    files = {"/boot.py": f"import sys\nsys.implementation._mpy = {mpy}\n"}
+    with VirtualBoard(TRAINER, files=files) as board:
+        async with running([load()], [board.port]) as (_, heard):
+            await heard.wait(BoardJoined)
+        findings = [it.text for it in await check_boards([load()], [board.port])]
+    for texts in heard.saying(""), findings:
+        assert any("as bytecode" in it and TRAINER.name in it for it in texts) == is_slow
+        assert not any("old firmware" in it for it in texts)
+
+
+async def test_a_driver_that_does_not_fit_is_reported_with_a_remedy():
+    files = {"/lib/pitboard/drivers/knob.py": "raise MemoryError('memory allocation failed')"}
+    with VirtualBoard(TRAINER, files=files) as board:
+        async with running([load()], [board.port]) as (_, heard):
+            await until_async(lambda: heard.saying("run out of memory. Press its reset"))

@@ -16,6 +16,8 @@ class Hello:
     micropython: str
     psram_pins: frozenset[int] = frozenset()
     """The GPIOs that its MicroPython keeps for PSRAM."""
+    lacks_machine_code: bool = False
+    """Its firmware is bytecode, though its chip could run machine code."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,4 +168,4 @@ class Counters:
     resends: int = 0
     connections: int = 0
     round_trip: float | None = None
-    """Seconds that the handshake took, or the latest `request_stats`."""
+    """Seconds that the latest answer took. The board is asked its time every few seconds."""

@@ -29,7 +29,10 @@ def _hello(text: str) -> events.Hello:
         raise ValueError("a malformed identity")
     name, machine, unique_id, firmware, micropython, refused = fields
     psram = psram_pins(machine, map(int, refused.split()))
-    return events.Hello(name, mcu_of(machine), unique_id, firmware, micropython, psram)
+    version = firmware.removesuffix(" bytecode")
+    return events.Hello(
+        name, mcu_of(machine), unique_id, version, micropython, psram, version != firmware
+    )
 
 
 def _join_readings(found: list[Event]) -> list[Event]:

@@ -61,6 +61,12 @@ class PortFault(Enum):
         "bytes. Erase the board and install a newer one with "
         "`pitlink flash {file} --port {port} --reinstall`",
     )
+    BYTECODE = (
+        "bytecode",
+        "the board on {port} runs its firmware as bytecode, so it follows knobs and steps needles "
+        "several times more slowly than `pitlink check` estimates. A quick turn may lose clicks. "
+        "Give it machine code with " + _FLASH,
+    )
     OLD_FIRMWARE = (
         "old firmware",
         "the board on {port} has old firmware, or that of another pitlink{detail}. "
