@@ -109,7 +109,7 @@ def test_every_pin_is_wired_and_no_5_volt_display_meets_a_gpio(every_part):
                 assert BOARD not in {net.owner for net in nets if isinstance(net, Lead)}, it.name
         drawn = sum(len(figure["blocks"]) for figure in diagram(board)["figures"])
         assert drawn > len(circuit.components)
-        assert Rail.GROUND in wired
+        assert (Rail.GROUND in wired) == board.has_hardware
 
 
 def test_a_new_part_is_drawn_from_its_pins(every_part):

@@ -264,6 +264,8 @@ def test_one_line_says_whether_the_files_are_applied_broken_or_waiting(page, pat
     expect(line).to_contain_text("Waiting. This edit turns an input into an output")
     editor.toml.fill("/controls/pump")
     editor.save(says="It does not act yet. This edit turns an input into an output")
+    # Only the edit that the status line knows of can be confirmed.
+    expect(named(page, "button", "Undo")).to_have_attribute("title", "Undo wiring battery")
     named(page, "button", "Apply the risky edit").click()
     expect(line).to_have_text("Applied: panel.toml")
     expect(editor.outcome).not_to_contain_text("does not act")

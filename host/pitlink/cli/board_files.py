@@ -53,9 +53,12 @@ def init(
     chip: Annotated[str | None, typer.Option(help="Such as esp32 or esp32s3.")] = None,
 ) -> None:
     """Start a board file from a shipped board. It never overwrites a file."""
+    import tomllib
+
     from pitlink.config.editing.starters import BLANK, starters, summary
     from pitlink.config.editing.toml_edit import with_key
     from pitlink.config.load import MAX_NAME_BYTES
+    from pitlink.config.model import NO_CHIP
 
     templates = starters()
     if board is None:
@@ -82,7 +85,8 @@ def init(
         fail(f"{wrong}\nThis board was drawn for another chip. Move those pins in the new file")
     if is_blank:
         echo(f"To add its controls on a page: pitlink build {file}")
-    echo(f"Next: pitlink flash {file} --port PORT")
+    has_chip = tomllib.loads(text)["board"].get("chip", NO_CHIP) != NO_CHIP
+    echo(f"Next: pitlink flash {file} --port PORT" if has_chip else f"Next: pitlink run {file}")
 
 
 def check(files: Files) -> None:

@@ -36,8 +36,12 @@ def _parameter_rows(parameter: "Parameter") -> Iterator[str]:
 
 def _part_row(part: "ModulePart") -> str:
     """It shows the shortest way to write the part."""
+    from pitlink.config.modules.expansion import can_be_on_page
+
     examples = _EXAMPLES | ({"pins": "[PIN, PIN]"} if part.kind == "knob" else {})
     match part.needs():
+        case _ if can_be_on_page(part.kind):
+            written = f'{part.name} = "CHIP" or {{}}'
         case []:
             written = part.name
         case [key] if key in examples:

@@ -104,6 +104,10 @@ def test_commands_for_a_board_say_that_there_is_none(command):
     assert (refused.returncode, "is only on the page" in refused.stderr) == (1, True)
 
 
+def test_init_does_not_advise_flashing_them(tmp_path):
+    assert "Next: pitlink run" in pitlink("init", "instruments", cwd=tmp_path).stdout
+
+
 @pytest.mark.parametrize(
     ("was", "channel", "share", "wanted"),
     [

@@ -58,7 +58,9 @@ def flying(name, option, address, **positions):
 
 def names_that_are_missing(sim, folder):
     """What the bridge has against any part of any module, in the aircraft that is running."""
-    for number, use in enumerate(USES):
+    # Instruments are left out: an airliner has no piston engine, and so rightly shows their flags.
+    uses = [it for it in USES if it[0] not in ("six-pack", "engine-gauges")]
+    for number, use in enumerate(uses):
         (folder / f"m{number}.toml").write_text(board_text(*use, f"m{number}"))
     # This is reported once all properties have been looked up and the cockpit has been read.
     (folder / "last.toml").write_text(

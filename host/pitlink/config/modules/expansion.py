@@ -221,12 +221,7 @@ class Expansion:
     ) -> None:
         wired = {it.name for it in own if it.kind in (*STATE, "chip") or it.written.keys() & _WIRES}
         parts = [it for it in own if it.kind not in STATE]
-        is_named = (
-            use.given[it.name].value != []
-            if it.name in use.given
-            else f"{use.name}_{it.name}" in self._wired
-            for it in parts
-        )
+        is_named = (use.given[it.name].value != [] for it in parts if it.name in use.given)
         # Instruments need no wires, so a module of nothing else is whole unless some are chosen.
         if all(can_be_on_page(it.kind) for it in parts) and not any(is_named):
             wired |= {it.name for it in parts}
