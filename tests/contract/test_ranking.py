@@ -14,6 +14,8 @@ NAMES = {
     "GearLever": "",
     "flap": "the lever (0 to 1)",
     "CowlFlapsHandle": "",
+    "cap-fd": "",
+    "sbhandle": "changes /spoilers",
 }
 
 
@@ -30,6 +32,11 @@ NAMES = {
         ("comknobkhz", ["COMknobKHZ"]),
         ("light", ["LandingLight", "BeaconLtSwtch", "flight_director"]),
         ("landing gear", ["GearLever"]),
+        ("the beacon light", ["BeaconLtSwtch", "LandingLight"]),
+        ("director flight", ["flight_director", "cap-fd"]),
+        ("F/D", ["cap-fd"]),
+        ("speed brake", ["sbhandle"]),
+        ("cowl lever", ["CowlFlapsHandle"]),
         ("(0", ["flap"]),
         ("beacon zebra", []),
         ("", list(NAMES)),

@@ -13,16 +13,33 @@ _TOKEN_AFTER_CAPITALS = re.compile(r"[A-Z]{2,}|[a-z]+")
 _ALIKE = """
     light lt lgt lighting lamp, switch sw swtch, button btn pushbutton pb, selector sel select,
     standby stby sby, frequency frequencies freq mhz khz, heading hdg, altitude alt, altimeter alt,
-    speed spd, airspeed ias vias asi, vertical vs vsi, course crs obs, autopilot ap,
-    autothrottle athr autothrust, engine eng, generator gen, landing ldg, gear undercarriage lg,
+    speed spd, airspeed ias vias asi, vertical vs vsi v/s, course crs obs, autopilot ap a/p,
+    autothrottle athr autothrust a/t a/thr, engine eng, generator gen, landing ldg,
+    gear undercarriage lg,
     transponder xpdr xpndr squawk, navigation nav, com comm, volume vol, pressure press,
     temperature temp, hydraulic hyd, electrical electric elec, external ext, power pwr, brake brk,
     parking park, position pos, quantity qty, magneto mag, emergency emer, warning warn,
     approach appr apr app, localizer localiser loc, throttle thrust, propeller prop,
     carburettor carburetor carb, centre center ctr, swap xfer transfer, captain capt,
-    battery bat batt
+    battery bat batt, lever handle, speedbrake spoiler airbrake, range rng, nd efis, fd f/d,
+    baro qnh, mcdu cdu
 """
 _GROUPS = [frozenset(group.split()) for group in _ALIKE.split(",")]
+# What sims call the things for which people have several words.
+_PHRASES = {
+    "landing gear": ("gear lever", "gear"),
+    "flight director": ("fd",),
+    "speed brake": ("speedbrake",),
+    "air brake": ("speedbrake",),
+    "vertical speed": ("vs",),
+    "auto throttle": ("autothrottle",),
+    "auto thrust": ("autothrottle",),
+    "auto pilot": ("autopilot",),
+    "fuel cutoff": ("cutoff",),
+    "engine master": ("engine cutoff",),
+    "seat belt sign": ("seat belt",),
+}
+_FILLERS = {"the", "of", "for"}
 
 # What a word is worth, by how it matches.
 _WHOLE, _ALIKE_WORD, _BEGINNING, _INSIDE = 1.0, 0.85, 0.7, 0.35
@@ -70,6 +87,18 @@ def _score(words: Sequence[_Word], fields: Sequence[str]) -> float:
     return sum(worths) if all(worths) else 0.0
 
 
+def _wordings(search: str) -> list[list[_Word]]:
+    """The search as it was typed, and as a sim may put it."""
+    every = search.lower().split()
+    typed = ([it for it in every if it not in _FILLERS] or every)[:MOST_WORDS]
+    wordings = [typed]
+    for phrase, others in _PHRASES.items():
+        if (parts := set(phrase.split())) <= set(typed):
+            rest = [it for it in typed if it not in parts]
+            wordings += [[*rest, *other.split()] for other in others]
+    return [[*map(_Word, dict.fromkeys(wording))] for wording in wordings if wording]
+
+
 def ranked(
     items: Iterable[T],
     search: str,
@@ -80,13 +109,11 @@ def ranked(
 
     `fields` gives an item's texts, beginning with the most telling. `weight` is below 1 for an item
     that is seldom what people look for. Between equals, the one with less else to say wins."""
-    typed = search.lower().split()[:MOST_WORDS]
-    # Sims call the landing gear plain "gear".
-    words = [_Word(it) for it in typed if not (it == "landing" and "gear" in typed)]
-    if not words:
+    if not (wordings := _wordings(search)):
         return list(items)
     scored = []
     for item in items:
-        if score := _score(words, texts := fields(item)):
+        texts = fields(item)
+        if score := max(_score(words, texts) for words in wordings):
             scored.append(((-round(score * weight(item), 6), len(texts[0])), item))
     return [item for _, item in sorted(scored, key=lambda it: it[0])]
