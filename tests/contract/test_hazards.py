@@ -25,6 +25,7 @@ def target(sim, written):
     ("flightgear", "/controls/seat/eject/initiate", 0),
     ("flightgear", "/controls/armament/trigger", 0),
     ("flightgear", "/controls/engines/engine[1]/fire-bottle-discharge", 0),
+    ("flightgear", "/controls/fire/cargo/fwddisch", 0),
     ("flightgear", "/controls/flight/drag-chute", 0),
     ("flightgear", {"nasal": "controls.gearDown(-1)"}, NONE),
     ("flightgear", {"command": "property-assign", "args": {"property": "/a/jettison"}}, NONE),

@@ -24,7 +24,8 @@ _LEGS = re.compile(r"deploy|\bpos(?:ition)?\b")
 _ESCAPE = re.compile(r"(?<!r)eject|jettison|\bbail(?: ?out)?\b|\bbrs\b|chute|\bdrop ?tank")
 _FIRING = (
     r"\b(?:weapon|armament|cannon|bomb|rocket|missile|torpedo|pickle|squib"
-    r"|(?:machine)?guns?\b(?! pods$)|fire ?(?:bottle|agent|handle|btn|button|ext))|extinguish"
+    r"|(?:machine)?guns?\b(?! pods$)|fire ?(?:bottle|agent|handle|btn|button|ext)"
+    r"|fire (?:\w+ ){0,2}\w*disch)|extinguish"
 )
 _FIRING_IN_A_SCRIPT = re.compile(_FIRING)
 # Scripts use these two words for sounds and timers, so they count only in a name.
