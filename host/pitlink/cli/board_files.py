@@ -108,7 +108,8 @@ def check(files: Files) -> None:
         summary = f"{board.path}: ok: `{board.name}` has {controls}; {timing}"
         echo(summary)
         for (control, reason), sims in left_by_a_sync(board).items():
-            where = " and ".join(dialects()[sim].title for sim in sims)
+            titles = [dialects()[sim].title for sim in sims]
+            where = " and ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
             echo(f"  A sync leaves `{control}` alone in {where}: {reason}")
     for target, names in rivals(boards).items():
         text = f"{' and '.join(names)} give their positions to the same thing, {target}"

@@ -68,7 +68,8 @@ class Lever(Input):
                 raise ValueError(f"a zone cannot be called {name!r:.40}. Give it a word of its own")
             if not 0 <= start <= end <= 1:
                 raise ValueError(
-                    f"`{name}` must run upwards within the travel of 0 to 1, as in [0, 0.2]"
+                    f"`{name}` must run upwards within the travel of 0 to 1, as in [0, 0.2], "
+                    f"and not from {start:g} to {end:g}"
                 )
         return zones
 

@@ -7,6 +7,7 @@ import pytest
 
 from pitlink.config.board_set import load_boards
 from pitlink.config.editing.toml_values import inline_toml
+from pitlink.config.faults import ConfigError
 from pitlink.config.modules.catalogue import list_modules
 from pitlink.config.sync_policy import left_by_a_sync
 from pitlink.sims import dialects
@@ -93,3 +94,47 @@ def test_the_command_lists_and_describes_them(tmp_path):
     assert [choice["value"] for choice in radio["parameters"][0]["choices"]] == [1, 2]
     refused = pitlink("modules", "flap")
     assert (refused.returncode, "Did you mean `flaps`?" in refused.stderr) == (1, True)
+
+
+def load_module(folder, text):
+    (folder / "m.toml").write_text(f'[module.m]\n{text}\n[board]\nname = "m"{HARDWARE}')
+    return load_boards([folder], dialects())[0]
+
+
+@pytest.mark.parametrize(
+    ("wiring", "count"),
+    [
+        ("selector = [4, 5, 6, 7, 8]", 5),
+        ("selector = { pins = [4, 5], centre_off = true }", 3),
+        ("selector = { pin = 4, positions = 6 }", 6),
+        ('[selector.m_selector]\npins = [4, 5, 6, 7]\ncode = "gray"\npositions = 9', 9),
+    ],
+)
+def test_a_flap_selector_of_any_size_runs_from_up_to_full(tmp_path, wiring, count):
+    board = load_module(tmp_path, f'type = "flaps"\n{wiring}')
+    [action] = board.wiring("xplane", None).inputs["m_selector"]
+    values = [
+        action.compiled().operations[at].value({"panel.m.m_selector": at}) for at in range(count)
+    ]
+    assert values == pytest.approx([at / (count - 1) for at in range(count)])
+
+
+def test_a_gear_lamp_that_is_made_a_pixel_stays_green(tmp_path):
+    part = 'nose = { kind = "pixel", chip = "ws2812", pin = 4, length = 1 }'
+    pixel = load_module(tmp_path, f'type = "gear-lever"\n{part}').controls["m_nose"]
+    led = load_module(tmp_path, 'type = "gear-lever"\nnose = 4').controls["m_nose"]
+    assert (pixel.kind, pixel.color) == ("pixel", led.lens)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'type = "transponder"\nselector = [4, 5, 6, 7]',
+        'type = "com-radio"\nactive = { chip = "tm1637", pins = { clk = 4, dio = 5 } }',
+        'type = "flaps"\nselector = [4]',
+    ],
+)
+def test_a_part_that_does_not_suit_the_module_is_blamed_on_its_own_line(tmp_path, text):
+    with pytest.raises(ConfigError) as raised:
+        load_module(tmp_path, text)
+    assert {(it.path.name, it.line) for it in raised.value.faults} == {("m.toml", 3)}

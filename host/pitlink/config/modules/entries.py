@@ -112,7 +112,12 @@ class Entry:
 
     def place(self, rest: Key) -> Place:
         setting = self.settings.get(str(rest[0])) if rest else None
-        return (setting.origin.at(*rest[1:]) if setting else self.origin).place()
+        place = (setting.origin.at(*rest[1:]) if setting else self.origin).place()
+        if not place.is_library:
+            return place
+        # The line that wires this part is nearer to the mistake than the module's heading.
+        part = self.origin.place()
+        return place._replace(path=part.path, line=part.line)
 
 
 def values_of(settings: Mapping[str, Setting]) -> dict[str, Any]:

@@ -11,15 +11,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from pitlink.config.faults import ConfigError, Fault
 from pitlink.config.modules.definition import STATE, Module, Table, module_path
-from pitlink.config.modules.entries import Entry, ModulePattern, Origin, Setting
+from pitlink.config.modules.entries import Entry, ModulePattern, Origin, Setting, values_of
 from pitlink.config.modules.keypad import Keypad
 from pitlink.config.modules.substitution import Substitution, SubstitutionError
 from pitlink.config.toml_file import File
 from pitlink.contract.notices import unknown
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key
+from pitlink.parts.selector import Selector
 
 MAX_DEPTH = 8
 TOO_DEEP = f"modules can be inside each other at most {MAX_DEPTH} deep"
@@ -29,6 +32,10 @@ MAX_CHARACTERS = 4_000_000
 MAX_FAULTS = 200
 
 _WIRES = {"pin", "pins", "chip"}
+_COUNTED_BY = {"pin", "pins", "centre_off", "open_position", "code", "positions", "levels"}
+"""The keys that decide how many positions a selector has."""
+_BECOMES = {"lens": "color"}
+"""What a key is called in a part of another kind."""
 
 
 def short_form(kind: str, value: object) -> str:
@@ -184,6 +191,12 @@ class Expansion:
             self._fault(use.given[stray].origin, unknown("part or parameter", stray, known))
         given = {name: self._given(use, kind, name) for name, kind in parts.items()}
         self._name_parts(use, own, given)
+        for name in (it for it, kind in parts.items() if kind == "selector"):
+            if (key := f"{name}_positions") in module.file.text and name not in use.unfitted:
+                if (count := self._positions(use, name, own, given[name])) is None:
+                    return
+                parameters.setdefault(key, count)
+            parameters.setdefault(key, Setting(0, use.origin))
         fill = Substitution(parameters, self._spend, lambda *name: self._rename(use, *name))
         made = len(self._owners)
         try:
@@ -200,6 +213,25 @@ class Expansion:
         if parts and not (use.outer or self._faults or any(fitted)):
             text = f"give pins to the parts that you have built, out of: {', '.join(parts)}"
             self._fault(use.origin, text)
+
+    def _positions(
+        self, use: _Use, name: str, own: list[Table], given: Mapping[str, Setting]
+    ) -> Setting | None:
+        """How many positions a selector has, as it is wired. None after a fault."""
+        origin = use.given[name].origin if name in use.given else use.origin
+        layers = [
+            *(table.written for table in own if table.name == name),
+            values_of(given),
+            values_of(dict(self._own_tables(("selector",))).get(use.names[name], {})),
+        ]
+        keys = {key: it for layer in layers for key, it in layer.items() if key in _COUNTED_BY}
+        try:
+            fitted = {key: it for key, it in keys.items() if it != []}
+            return Setting(Selector.model_validate({"name": name} | fitted).position_count, origin)
+        except ValidationError as invalid:
+            problem = invalid.errors()[0]["msg"].removeprefix("Value error, ")
+            self._fault(origin, f"the positions of `{name}` cannot be counted: {problem}")
+            return None
 
     def _is_inner(self, use: _Use, name: str) -> bool:
         """Whether a name is that of a part in one of the modules that this one uses."""
@@ -337,12 +369,19 @@ class Expansion:
 
     def _give(self, entry: Entry, settings: dict[str, Setting], origin: Origin) -> None:
         """Add what the user of a module says about one of its parts."""
-        entry.origin = origin
+        for each in (entry, *self._overrides_of[entry.name]):
+            each.origin = origin
         controls = kinds_of(Control)  # type: ignore[type-abstract]
         if kind := settings.pop("kind", None):
             if str(kind.value) not in controls:
                 self._fault(kind.origin, unknown("kind", str(kind.value), controls))
                 return
+            old = controls[entry.kind].model_fields if entry.kind in controls else {}
+            new = controls[kind.value].model_fields
+            for key in [it for it in entry.settings if it in old and it not in new]:
+                setting = entry.settings.pop(key)
+                if key in _BECOMES and _BECOMES[key] in new:
+                    entry.settings[_BECOMES[key]] = setting
             for each in (entry, *self._overrides_of[entry.name]):
                 each.kind = kind.value
         self._replace(entry, settings)
