@@ -132,6 +132,12 @@ class Reloader:
     async def run(self) -> None:
         for folder in {resolved(file).parent for file in self._files}:
             remove_scratch_files(folder)
+        if self.paths and not self._bridge.status.board_files:
+            # The bridge was started on broken files, whose faults are yet to be told.
+            async with self.lock:
+                self._stamp = {}
+                self._files.update(self.paths)
+                await self._reload()
         seen = self._stamp
         while True:
             await asyncio.sleep(_CHECK_EVERY)
@@ -157,7 +163,10 @@ class Reloader:
         except ConfigError as error:
             self._follow(error.files)
             self.waiting, self.reason = None, str(error)
-            self._bridge.tell(FilesNotice(f"The old wiring stays:\n{error}", Severity.ERROR))
+            fate = (
+                "The old wiring stays" if self._bridge.status.board_files else "Nothing flies yet"
+            )
+            self._bridge.tell(FilesNotice(f"{fate}:\n{error}", Severity.ERROR))
             return
         self._take(boards)
 

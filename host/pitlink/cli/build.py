@@ -60,11 +60,13 @@ def build(
         if path.suffix.lower() != ".toml":
             fail(f"there is no {path}. To start a new board file, give a name that ends in .toml")
     paths = [path for it in given for path in ([it] if it.is_file() else _board_files(it))]
-    boards = load_or_exit(paths)
+    boards = load_or_exit(paths, may_be_broken=True)
     hub = Hub(boards, port or (), expects_board=False)
     # A virtual board must not join ahead of a real one, and give the sim its own positions.
     real = [it.name for it in boards] if port else known.scan().known.values()
-    with virtual_boards(hub, boards, by_default=True, real=real) as virtual:
+    # The names of broken files are not known yet, so any of them may be the one on that port.
+    by_default = not (port and paths and not boards)
+    with virtual_boards(hub, boards, by_default=by_default, real=real) as virtual:
         on_ready = open_browser if browser else None
         sides = page_sides(page_port, virtual, on_ready, "build", to_come, host)
         serve(Bridge(boards, sims, hub), paths, sides)

@@ -45,14 +45,17 @@ def fail(text: str) -> NoReturn:
     raise typer.Exit(1)
 
 
-def load_or_exit(paths: Iterable[Path]) -> "list[Board]":
-    """Print every fault and caution, and exit if there is a fault."""
+def load_or_exit(paths: Iterable[Path], *, may_be_broken: bool = False) -> "list[Board]":
+    """Print every fault and caution, and exit if there is a fault. Files that may be broken give
+    no boards instead, and their faults are left for the bridge to tell."""
     from pitlink.config.board_set import load_boards
     from pitlink.config.faults import ConfigError
 
     try:
         boards = load_boards(paths, dialects())
     except ConfigError as error:
+        if may_be_broken:
+            return []
         fail(str(error))
     # A log on a full disk is no reason not to fly.
     with contextlib.suppress(OSError):

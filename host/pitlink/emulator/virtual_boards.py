@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pitlink.config.model import Board
@@ -52,16 +53,18 @@ def _build(board: Board, positions: Positions = ()) -> "VirtualBoard":
     from pitlink.emulator.child import BoardCrashed
     from pitlink.emulator.virtual_board import VirtualBoard
 
-    def put_back(old: Control, position: Any) -> None:
-        if (control := _successor(board, old)) and position != fresh[control.name]:
+    wanted = {it.name: position for old, position in positions if (it := _successor(board, old))}
+
+    def put_back(name: str) -> None:
+        if wanted[name] != fresh[name]:
             with contextlib.suppress(ValueError):  # A selector may have lost that position.
-                panel.set(control.name, position, bounce_ms=0)
+                panel.set(name, wanted[name], bounce_ms=0)
 
     try:
         with contextlib.ExitStack() as unless_ready, ThreadPoolExecutor(32) as pool:
             panel = unless_ready.enter_context(VirtualBoard(board, strict=False))
             fresh = panel.snapshot()
-            list(pool.map(lambda it: put_back(*it), positions))
+            list(pool.map(put_back, wanted))
             unless_ready.pop_all()
     except (ValueError, OSError, BoardCrashed) as error:
         raise NotStarted(f"The virtual board `{board.name}` did not start: {error}") from error
@@ -78,7 +81,7 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
         self._running: dict[str, VirtualBoard] = {}
         self._built: list[VirtualBoard] = []
         self._retired: list[VirtualBoard] = []
-        self._positions: dict[str, Positions] = {}
+        self._positions: dict[Path, Positions] = {}
         self._builder = ThreadPoolExecutor(thread_name_prefix="virtual boards")
         self._has_work = asyncio.Event()
         hub.before_update.append(self._follow)
@@ -112,9 +115,17 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
         whose positions a sync would give to the sim."""
         self.choose(name, virtual=port in self.hub.virtual_ports)
 
+    def _follow_renames(self, boards: Sequence[Board]) -> None:
+        """A new name for a real board must not bring a virtual one in its place."""
+        names = {board.path: name for name, board in self._files.items()}
+        for board in boards:
+            if (old := names.get(board.path, "")) in self._choices:
+                self._choices[board.name] = self._choices[old]
+
     def _follow(self, boards: Sequence[Board]) -> None:
         """A board whose parts are out of date is unplugged at once, before it can report pins
         that now mean something else. One that a dialogue has borrowed is left until it returns."""
+        self._follow_renames(boards)
         self._files = {board.name: board for board in boards}
         for name, panel in list(self._running.items()):
             if not (self._is_current(panel) or self.hub.is_borrowed(name)):
@@ -134,7 +145,10 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
             while self._retired:
                 panel = self._retired.pop(0)
                 positions = await loop.run_in_executor(self._builder, _take_apart, panel)
-                self._positions[panel.board.name] = positions
+                # Those of removed controls are kept, since an undo may bring them back.
+                earlier = self._positions.get(panel.board.path, ())
+                removed = [it for it in earlier if not _successor(panel.board, it[0])]
+                self._positions[panel.board.path] = [*removed, *positions]
             for board in self._lacking():
                 try:
                     await loop.run_in_executor(self._builder, self._make, board)
@@ -155,7 +169,7 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
         return bool(board and self.is_wanted(board.name) and _same_parts(board, panel.board))
 
     def _make(self, board: Board) -> None:
-        self._built.append(_build(board, self._positions.get(board.name, ())))
+        self._built.append(_build(board, self._positions.get(board.path, ())))
 
     def _plug_in(self) -> None:
         while self._built:

@@ -140,7 +140,7 @@ class Instrument(Output, Drawn):
 
 
 class Attitude(Instrument):
-    """Its readings are in degrees, with nose up and right wing down as positive."""
+    """An artificial horizon. It takes degrees, with nose up and right wing down as positive."""
 
     kind = "attitude"
 
@@ -153,7 +153,7 @@ class Attitude(Instrument):
 
 
 class Compass(Instrument):
-    """Its readings are in degrees. The bug is hidden unless it is wired."""
+    """A heading indicator. It takes degrees. The bug is hidden unless it is wired."""
 
     kind = "compass"
 

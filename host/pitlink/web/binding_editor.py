@@ -13,10 +13,11 @@ from pitlink.config.editing.save import written_value
 from pitlink.config.editing.toml_values import dotted, fingerprint, parsed, value_at
 from pitlink.config.editing.typed_binding import understood
 from pitlink.config.fields import PANEL
-from pitlink.config.model import override_applies
+from pitlink.config.model import Board, override_applies
 from pitlink.config.source import Source
 from pitlink.contract.sim import Match, Wanted
-from pitlink.parts.base import Input, Output
+from pitlink.guided.part_pins import wires_of
+from pitlink.parts.base import Control, Input, Output
 from pitlink.sims import dialects
 from pitlink.web.binding_fields import BindingForm, Entry
 from pitlink.web.binding_trial import Trial
@@ -160,6 +161,16 @@ class _Wiring:
         return Trial(source, self.board, self.control, self.sim, value, self.channel)
 
 
+def _place(board: Board, control: Control) -> str:
+    """Where a control is soldered, by which a page knows it again under a new name."""
+    chip = board.chips.get(getattr(control, "chip", ""))
+    if wires := wires_of(control):
+        return f"{control.kind} {wires}"
+    # Several outputs may share a chip, and then differ in a key such as `offset`.
+    keys = control.model_dump(exclude={"name", "chip"})
+    return f"{control.kind} {chip and wires_of(chip)} {keys}"
+
+
 @call("/binding/read")
 async def _read(context: PageContext, request: _Control) -> Json:
     wirings = [_Wiring(context, request, sim) for sim in (*dialects(), PANEL)]
@@ -198,6 +209,9 @@ async def _read(context: PageContext, request: _Control) -> Json:
 
     return {
         "file": str(board.path.absolute()),
+        "name": control.name,
+        "place": _place(board, control),
+        "names": list(board.controls),
         "table": f"[{dotted((control.kind, control.name))}]",
         "is_output": isinstance(control, Output),
         "channels": channels_of(control),

@@ -4,12 +4,14 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from pitlink.bridge.daemon import Bridge
 from pitlink.bridge.reload import FilesNotice, Reloader
 from pitlink.bridge.status import BridgeEvent, Shown
+from pitlink.config.faults import ConfigError
 from pitlink.config.model import Board
+from pitlink.config.source import Source
 from pitlink.contract.board import OutputState
 from pitlink.contract.notices import Notice
 from pitlink.emulator.virtual_boards import VirtualBoards
@@ -18,6 +20,22 @@ from pitlink.parts.base import Control
 _NOTICES_KEPT = 30
 
 T = TypeVar("T")
+
+
+class Heading(NamedTuple):
+    name: str
+    mcu: str
+    path: Path
+
+    @classmethod
+    def of_broken(cls, path: Path) -> "Heading":
+        """As much as can be read. The file's own name stands in for a board's that cannot."""
+        try:
+            written = Source(path).table.get("board")
+        except ConfigError:
+            written = None
+        keys = written if isinstance(written, dict) else {}
+        return cls(str(keys.get("name", path.stem)), str(keys.get("chip", "unknown chip")), path)
 
 
 class PageContext:
@@ -58,9 +76,15 @@ class PageContext:
         """As they are in the files, which differs from what flies while an edit waits."""
         return self.reloader.waiting or self.status.board_files
 
+    def headings(self) -> list[Heading]:
+        """One for each board file, even if it was broken at the start and so has never loaded."""
+        loaded = [Heading(it.name, it.mcu, it.path) for it in self.newest_boards]
+        return loaded or [*map(Heading.of_broken, self.paths)]
+
     def path_of(self, board_name: str) -> Path:
         """A board's own file. Raises ValueError."""
-        for board in (*self.newest_boards, *self.status.board_files):
+        boards: list[Heading | Board] = [*self.headings(), *self.status.board_files]
+        for board in boards:
             if board.name == board_name:
                 return board.path
         raise ValueError(f"There is no board {board_name!r:.80}")
@@ -71,4 +95,6 @@ class PageContext:
         for board in self.newest_boards if newest else self.status.board_files:
             if board.name == board_name and name in board.controls:
                 return board, board.controls[name]
+        if self.reloader.state == "broken":
+            raise ValueError(f"Mend the board file first, as {full_name!r:.80} is not in use yet")
         raise ValueError(f"There is no control {full_name!r:.80}")

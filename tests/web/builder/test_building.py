@@ -265,6 +265,43 @@ def test_parts_are_renamed_moved_and_removed_with_all_that_belongs_to_them(open_
         assert "pin = 14\ninvert = true" in left.read_text()
 
 
+def test_a_file_that_is_broken_at_the_start_is_mended_and_loses_nothing(open_page, tmp_path):
+    (path := tmp_path / "left.toml").write_text('[board]\nname = "left\n')
+    with building(tmp_path, "--bench") as daemon:
+        page = open_page(daemon, ready="#builder .error")
+        expect(page.locator("#files")).to_contain_text("nothing flies yet. left.toml:2")
+        path.write_text(WRITTEN.replace("pin = 13", "pin = 99"))
+        press(page, "Edit lamp")
+        pick(page, "pin", "GPIO13")
+        submit(page, "Save")
+        expect(page.locator("#files")).to_have_text("Applied: left.toml")
+        assert path.read_text() == WRITTEN
+
+        # An unsaved binding follows its control to a new name, even one from a text editor.
+        press(page, "Wire lamp")
+        dialog(page).get_by_label("Binding", exact=True).fill('"/half/typed"')
+        page.keyboard.press("Escape")
+        press(page, "Edit lamp")
+        pick(page, "pin", "GPIO14")
+        path.write_text(renamed := WRITTEN.replace("led.lamp", "led.light"))
+        for _ in range(2):
+            with page.expect_response(
+                lambda it: it.url.endswith("/save") and "check_only" not in it.request.post_data
+            ):
+                press(dialog(page), "Save")
+            expect(dialog(page).locator(".error")).to_contain_text("renamed or removed")
+        assert path.read_text() == renamed
+        press(dialog(page), "Discard")
+        press(page, "Wire light")
+        expect(dialog(page).get_by_label("Binding", exact=True)).to_have_value('"/half/typed"')
+        page.keyboard.press("Escape")
+
+        # The second click of a double click may land on another part than the first did.
+        named(page, "button", "Remove com").dispatch_event("click", {"detail": 2})
+        press(page, "Remove light")
+        lists(page, "io", "gear", "com", "com_swap")
+
+
 def test_each_shape_of_form_makes_a_part_and_a_new_kind_needs_no_page_code(open_page, tmp_path):
     path = tmp_path / "p.toml"
     assert invoke("init", "blank", path, "--chip", "esp32s3").exit_code == 0
@@ -305,9 +342,7 @@ def test_each_shape_of_form_makes_a_part_and_a_new_kind_needs_no_page_code(open_
 
 def test_what_cannot_be_opened_or_made_is_refused_with_its_cause(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "broken.toml").write_text('[board]\nname = "p\n')
     for arguments, cause in [
-        ([], "broken.toml:2"),
         (["no/new.toml"], "no folder"),
         (["radio"], "ends in .toml"),
     ]:

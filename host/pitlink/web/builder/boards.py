@@ -79,8 +79,8 @@ class _Settings(BaseModel):
 
 
 async def other_sources(context: PageContext, path: Path) -> dict[Path, Source]:
-    boards = context.reloader.waiting or context.status.board_files
-    return {it.path: await asyncio.to_thread(Source, it.path) for it in boards if it.path != path}
+    others = (it.path for it in context.headings() if it.path != path)
+    return {it: await asyncio.to_thread(Source, it) for it in others}
 
 
 @call("/build/settings")

@@ -193,7 +193,7 @@ def _fitting(part: ModulePart) -> Json:
     return {
         "key": part.name.rpartition(".")[2],
         "type": "table",
-        "description": f"{part.description} Tick this {part.kind} if you have it.".strip(),
+        "description": f"{part.description} Tick this if you have it.".strip(),
         "fields": [
             it | given | {"default": part.settings[it["key"]]} if it["key"] in part.settings else it
             for it in fields

@@ -89,10 +89,10 @@ def _board(source: Source) -> Json:
 async def _boards(context: PageContext, request: Nothing) -> Json:
     """The files are shown as they are now, even if they are broken or wait to be applied."""
     found: list[dict[str, Any]] = []
-    for board in context.reloader.waiting or context.status.board_files:
-        found.append({"name": board.name, "mcu": board.mcu, "file": str(board.path)})
+    for name, mcu, path in await asyncio.to_thread(context.headings):
+        found.append({"name": name, "mcu": mcu, "file": str(path), "path": str(path.absolute())})
         try:
-            source, version = await context.service(Edits).read(board.path)
+            source, version = await context.service(Edits).read(path)
             found[-1] |= {"version": version} | await asyncio.to_thread(_board, source)
         except ConfigError as error:
             found[-1] |= {"fault": str(error)}

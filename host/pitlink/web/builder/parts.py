@@ -121,6 +121,9 @@ def _new_names(source: Source, part: PartKey, to: str) -> dict[PartKey, str]:
 async def _save(context: PageContext, request: _Save) -> Json:
     edits, path = context.service(Edits), context.path_of(request.board)
     source, _ = await edits.read(path)
+    # Saving the form would bring back a part that has only the keys which were changed in it.
+    if not request.is_new and value_at(source.written, request.key) is None:
+        raise ValueError(f"`{request.name}` was renamed or removed meanwhile in {path.name}")
     gone = await asyncio.to_thread(_left_out, request, source)
     own = [*request.changes(), *(SetKey(key=it) for it in _written_for(source, gone))]
     name, label = request.new_name, f"change {request.name}"

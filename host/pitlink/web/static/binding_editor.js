@@ -80,17 +80,25 @@ class Editor {
   }
 
   get #draftsId() {
-    return JSON.stringify([this.#file.file, this.id, this.#file.channel].filter(Boolean));
+    return JSON.stringify([this.#file.file, this.#file.channel]);
   }
 
-  /** The control's unsaved bindings, each as `{sim, aircraft, base, toml, entries}`. */
-  get #drafts() {
+  /** The file's unsaved bindings for this reading, each as `{name, place, sim, aircraft, base, toml, entries}`. */
+  get #draftsOfFile() {
     return drafts.get(this.#draftsId) ?? [];
   }
 
+  /** Those of this control. One that was renamed, however that was done, is known by its place. */
+  #isOwn = (draft) => (this.#file.names.includes(draft.name) ? draft.name === this.#file.name : draft.place === this.#file.place);
+
+  get #drafts() {
+    return this.#draftsOfFile.filter(this.#isOwn);
+  }
+
   #keep(draft, [sim, aircraft] = [this.#sim, this.#aircraft]) {
-    const kept = this.#drafts.filter((it) => it.sim !== sim || it.aircraft !== aircraft);
-    if (draft) kept.push({ ...draft, sim, aircraft });
+    const { name, place } = this.#file;
+    const kept = this.#draftsOfFile.filter((it) => !this.#isOwn(it) || it.sim !== sim || it.aircraft !== aircraft);
+    if (draft) kept.push({ ...draft, name, place, sim, aircraft });
     if (kept.length) drafts.set(this.#draftsId, kept);
     else drafts.drop(this.#draftsId);
     if (sim === this.#sim && aircraft === this.#aircraft) this.#draft = draft;

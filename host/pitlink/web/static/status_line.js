@@ -10,7 +10,7 @@ let files = null;
 let connected = false;
 
 function words({ state, reason, names }) {
-  if (state === "broken") return `Broken, so the old wiring stays. ${reason}`;
+  if (state === "broken") return `Broken, so ${names.length ? "the old wiring stays" : "nothing flies yet"}. ${reason}`;
   if (state === "waiting") return `Waiting. ${reason}. Apply it once the wires are changed.`;
   return names.length ? `Applied: ${names.join(", ")}` : "There is no board file yet";
 }

@@ -34,7 +34,7 @@ class PartForm {
   /** Without a `part`, it makes a new one. */
   constructor(board, forms, form, part) {
     Object.assign(this, { board, form, part, schema: new Schema(forms, board.chips, board.mcu !== "none") });
-    this.id = `${board.file} ${form.kind} ${part ? `named ${part.name}` : `new ${form.type}`}`;
+    this.id = `${board.path} ${form.kind} ${part ? `named ${part.name}` : `new ${form.type}`}`;
     const table = part?.table ?? (form.type ? { type: form.type } : {});
     const values = this.schema.unfolded(form.fields, table);
     this.fresh = {

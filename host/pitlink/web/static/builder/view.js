@@ -26,7 +26,7 @@ let lastFocused = null;
 function action(text, subject, run, { label = text, id = subject, ...attributes } = {}) {
   const tell = (error) => toast((error.details?.faults ?? [error.message]).join("\n"));
   const identity = { "aria-label": `${label} ${subject}`.trim(), "data-focus": `${label} ${id}` };
-  return button(text, () => Promise.resolve().then(run).catch(tell), { ...identity, ...attributes });
+  return button(text, (event) => Promise.resolve(event).then(run).catch(tell), { ...identity, ...attributes });
 }
 
 /** What can be done to a part's own table. One from an included file can only be added to. */
@@ -39,7 +39,9 @@ function tableActions(board, part, act) {
     const run = () => isPossible && edit({ board: board.name, version: board.version, label: `move ${part.name}`, changes });
     return act(text, run, { label, class: "quiet", "aria-disabled": !isPossible });
   };
-  const remove = async () => {
+  const remove = async ({ detail: clicks }) => {
+    // By the second click of a double click, the next part may have moved up under the pointer.
+    if (clicks > 1) return;
     await call("/build/remove", { board: board.name, version: board.version, kind: part.kind, name: part.name });
     lastFocused = `Add a part to ${board.name}`;
     toast(`Removed ${part.name}. Undo brings it back.`);
