@@ -160,6 +160,8 @@ class Edits:
             "version": source and self._remember(source),
             "state": self._context.reloader.state,
             "reason": self._context.reloader.reason,
+            # Without this, a quick Undo or Apply would name the edit before this one.
+            "files": self.status(),
         }
 
     async def take_back(self, number: int, redo: bool) -> Json:

@@ -85,6 +85,22 @@ def _board(source: Source) -> Json:
     return {"parts": parts, "chips": declared}
 
 
+class _Listings:
+    """One edit makes each page ask several times, and a large board takes long to list."""
+
+    def __init__(self, context: PageContext) -> None:
+        self._edits = context.service(Edits)
+        self._newest: dict[Path, Json] = {}
+        self._lock = asyncio.Lock()
+
+    async def of(self, path: Path) -> Json:
+        async with self._lock:
+            source, version = await self._edits.read(path)
+            if self._newest.get(path, {}).get("version") != version:
+                self._newest[path] = {"version": version} | await asyncio.to_thread(_board, source)
+            return self._newest[path]
+
+
 @call("/build/boards")
 async def _boards(context: PageContext, request: Nothing) -> Json:
     """The files are shown as they are now, even if they are broken or wait to be applied."""
@@ -92,8 +108,7 @@ async def _boards(context: PageContext, request: Nothing) -> Json:
     for name, mcu, path in await asyncio.to_thread(context.headings):
         found.append({"name": name, "mcu": mcu, "file": str(path), "path": str(path.absolute())})
         try:
-            source, version = await context.service(Edits).read(path)
-            found[-1] |= {"version": version} | await asyncio.to_thread(_board, source)
+            found[-1] |= await context.service(_Listings).of(path)
         except ConfigError as error:
             found[-1] |= {"fault": str(error)}
     return {"boards": found}

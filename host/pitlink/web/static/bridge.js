@@ -27,6 +27,10 @@ export function onFrame(name, listener) {
   frameListeners.set(name, [...(frameListeners.get(name) ?? []), listener]);
 }
 
+function announce(name, value) {
+  for (const listener of frameListeners.get(name) ?? []) listener(value);
+}
+
 /** Calls `listener(connected, reason)` when the bridge starts or stops answering. */
 export const onConnection = (listener) => connectionListeners.push(listener);
 
@@ -81,6 +85,7 @@ export async function call(path, body = {}, { onProgress, signal } = {}) {
     answer = { error: error instanceof SyntaxError ? "pitlink failed. Its terminal says why" : NO_ANSWER };
   }
   if (answer.error) throw Object.assign(new Error(answer.error), { details: answer });
+  if (answer.files) announce("files", answer.files);
   return answer;
 }
 
@@ -90,9 +95,7 @@ function receive({ data }) {
   setConnected(true);
   // Asking only as the screen is painted lets a slow or hidden page skip frames.
   if (!("clock" in message || "refused" in message)) requestAnimationFrame(() => write({ do: "next" }));
-  for (const [name, value] of Object.entries(message)) {
-    for (const listener of frameListeners.get(name) ?? []) listener(value);
-  }
+  for (const [name, value] of Object.entries(message)) announce(name, value);
 }
 
 function reconnect(reason) {

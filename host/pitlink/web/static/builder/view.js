@@ -20,6 +20,7 @@ const hasVirtual = (name) => seen.boards.some((it) => it.name === name && it.vir
 
 let drawn = null;
 let loads = 0;
+let shownLoad = 0;
 let lastFocused = null;
 
 /** A button whose name says which part it is for, and which keeps the focus through a redraw. */
@@ -127,9 +128,11 @@ async function load() {
   const number = ++loads;
   try {
     const { boards } = await call("/build/boards");
-    if (number !== loads || same(boards, drawn)) return;
+    if (number < shownLoad) return;
+    shownLoad = number;
+    if (same(boards, drawn)) return;
     const content = await contentFor(boards);
-    if (number !== loads) return;
+    if (number < shownLoad) return;
     if (drawn?.length === 0 && boards.length) lastFocused = `Add a part to ${boards[0].name}`;
     drawn = boards;
     element.replaceChildren(...content);
