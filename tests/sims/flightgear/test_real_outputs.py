@@ -183,6 +183,7 @@ setprop("/devices/status/mice/mouse/button", 0);
     [('setprop("/in/beacon", !getprop("/in/beacon"))', "Beacon"), ("testbed.tune(1)", "TuneUp")],
 )
 async def test_a_click_is_named_by_its_property_or_its_script(testbed, script, name):
+    testbed.set_all({"/in/beacon": 0, "/in/tune": 0})
     sim = connect(testbed.host, testbed.port)
     naming = sim.clicked(lambda: testbed.nasal(CLICK.format(json.dumps(script))))
     assert [it.name for it in await asyncio.wait_for(naming, 60)] == [f"inputs/{name}"]
