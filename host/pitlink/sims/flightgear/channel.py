@@ -93,8 +93,8 @@ async def _connected(host: str, port: int, greeting: str | None) -> AsyncIterato
         try:
             if greeting:
                 channel.send(greeting)
-            async with asyncio.timeout(HANDSHAKE_TIMEOUT):
-                await channel.echo()
+                async with asyncio.timeout(HANDSHAKE_TIMEOUT):
+                    await channel.echo()
             yield channel
         finally:
             for task in tasks:
