@@ -8,6 +8,7 @@ from pitlink.contract.actions import Pulse, Set
 from pitlink.contract.sim import Phase
 from pitlink.sims.flightgear import aircraft
 from pitlink.sims.flightgear.client import connect
+from pitlink.sims.flightgear.listing import Listing
 from pitlink.sims.flightgear.model_files import Served
 from pitlink.sims.flightgear.web import Web
 from tests.sims.flightgear.pilot import Pilot, flying, prop, verb
@@ -108,3 +109,16 @@ async def test_a_damaged_or_unwritable_cache_does_no_harm(sim, pitlink_home, dam
 async def test_entities_that_cannot_multiply_are_read(sim):
     sim.files[PART] = b'<!DOCTYPE PropertyList [<!ENTITY P "b">]>' + part("&P;")
     assert (await read(sim)).indicators[0].lit == ["property", "/b"]
+
+
+async def test_a_lamp_is_listed_before_its_dark_face(sim):
+    def face(name, value):
+        shown = tags(equals=tags(property="caution-lamp", value=value))
+        return animation("select", name, tags(condition=shown))
+
+    sim.files[PART] = xml(face("Ctn", "0") + face("CtnLit", "1"))
+    found = Listing(await read(sim)).matching("caution")
+    assert [(it.name, it.description.split(";")[0]) for it in found] == [
+        ("part/CtnLit", "Caution lamp"),
+        ("part/Ctn", "Caution lamp"),
+    ]

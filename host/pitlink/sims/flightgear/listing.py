@@ -23,6 +23,8 @@ _MOST_PATHS = 4
 # A model has far more moving parts than switches, and most people look for a switch.
 _OUTPUT_WEIGHT = 0.7
 _BREAKER_WEIGHT = 0.75
+_DARK_FACE_WEIGHT = 0.9
+_WHILE_OFF = re.compile(r"lit while (?:not \S+|\S+ = 0)$")
 _LAMP_WORDS = {"led", "lamp", "light"}
 _SAYS_NOTHING = re.compile(
     r"controls?|instrumentation|systems?|sim|model|fdm|jsbsim|inputs?|outputs?|settings|switches"
@@ -61,7 +63,9 @@ def _fields(entry: Entry) -> list[str]:
 
 def _weight(entry: Entry) -> float:
     if not entry.offer:
-        return _OUTPUT_WEIGHT
+        # Many lamps have a second object for their dark face, which is shown while they are off.
+        is_dark_face = _WHILE_OFF.search(entry.match.description)
+        return _OUTPUT_WEIGHT * (_DARK_FACE_WEIGHT if is_dark_face else 1)
     # A circuit breaker is called after the thing that it feeds.
     return _BREAKER_WEIGHT if "breaker" in f"{entry.title} {entry.words}".lower() else 1.0
 
@@ -156,7 +160,8 @@ def _output(it: Indicator, kind: str, positions: tuple[Value, ...] = ()) -> Matc
 def _lamp(it: Indicator, condition: Formula, uses: Counter[str]) -> Entry:
     # The lamp test and the power supply are in many conditions, so the rarest property tells most.
     paths = sorted(paths_in(condition), key=uses.__getitem__)
-    title = " ".join([*map(_title, paths[:1]), "backlight" if it.is_backlight else "lamp"])
+    subject = (_title(path).removesuffix(" lamp") for path in paths[:1])
+    title = " ".join([*subject, "backlight" if it.is_backlight else "lamp"])
     fact = f"lit while {_shortened(in_words(condition), _LONGEST_CONDITION)}"
     return _entry(it.names, _output(it, "led"), title, [fact], paths[:_MOST_PATHS])
 
