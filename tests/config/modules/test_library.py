@@ -132,6 +132,7 @@ def test_a_gear_lamp_that_is_made_a_pixel_stays_green(tmp_path):
         'type = "transponder"\nselector = [4, 5, 6, 7]',
         'type = "com-radio"\nactive = { chip = "tm1637", pins = { clk = 4, dio = 5 } }',
         'type = "flaps"\nselector = [4]',
+        'type = "flaps"\nselector = { kind = "switch", pin = 4 }',
     ],
 )
 def test_a_part_that_does_not_suit_the_module_is_blamed_on_its_own_line(tmp_path, text):

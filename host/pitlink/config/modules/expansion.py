@@ -219,6 +219,10 @@ class Expansion:
     ) -> Setting | None:
         """How many positions a selector has, as it is wired. None after a fault."""
         origin = use.given[name].origin if name in use.given else use.origin
+        if "kind" in given and given["kind"].value != "selector":
+            text = f"`{name}` has to be a selector, since the module counts its positions"
+            self._fault(given["kind"].origin, text)
+            return None
         layers = [
             *(table.written for table in own if table.name == name),
             values_of(given),
