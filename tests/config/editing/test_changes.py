@@ -107,6 +107,9 @@ def test_several_files_are_saved_all_or_not_at_all(tmp_path):
         ("{/a} == 1 and {/b}", '"{/a} == 1 and {/b}"'),
         ('  flightgear = { control = "a/b" }  # a switch\n', '{ control = "a/b" }'),
         ("flightgear=/a", '"/a"'),
+        ('flightgear.control = "a/b"  # a knob', '{ control = "a/b" }'),
+        ('flightgear.set = "/a"\nflightgear.value = 1', '{ set = "/a", value = 1 }'),
+        ("flightgear.control = \u201ca\u201d", '{ control = "a" }'),
         ('set = "/a", value = 1', '{ set = "/a", value = 1 }'),
         ("{ set = \u201c/a\u201d }", '{ set = "/a" }'),
         ("\u201c/a\u201d", '"/a"'),
@@ -132,6 +135,8 @@ def test_a_binding_is_taken_as_people_type_it(typed, wanted):
         ('{ set = "/a",\n value = 1 }', "on one line"),
         ('"/a"\npin = 4', "should be a name in quotes"),
         ('xplane = "sim/a"', "binding for `xplane`"),
+        ('xplane.command = "sim/a"', "binding for `xplane`"),
+        ("flightgear.control = a/b", "needs quotes"),
     ],
 )
 def test_or_else_the_cause_is_named(typed, cause):

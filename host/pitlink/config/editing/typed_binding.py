@@ -10,6 +10,7 @@ from pitlink.config.toml_lines import TOKEN
 
 _LOOKALIKES = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ')
 _KEY = r"([\w-]+)\s*=(?!=)"
+_DOTTED_KEY = r"([\w-]+)\.(?=[\w.-]+\s*=(?!=))"
 _BRACKETS = {"{": "}", "[": "]"}
 
 
@@ -46,13 +47,21 @@ def _cause(text: str) -> str:
     return 'it should be a name in quotes, or look like { set = "NAME", value = 1 }'
 
 
+def _of_dotted_keys(text: str, sim: str) -> str | None:
+    """Lines such as `flightgear.control = "NAME"`, as one inline table."""
+    with contextlib.suppress(ValueError, RecursionError):
+        if re.match(_DOTTED_KEY, text) and (table := tomllib.loads(text)).keys() == {sim}:
+            return inline_toml(table[sim])
+    return None
+
+
 def understood(typed: str, sim: str, sims: Collection[str]) -> str:
     """The TOML that should follow `sim = `. Empty text stays empty. Raises ValueError."""
     text = typed.strip().replace("\r\n", "\n")
-    if (lead := re.match(_KEY, text)) and lead[1] in sims:
+    if (lead := re.match(_KEY, text) or re.match(_DOTTED_KEY, text)) and lead[1] in sims:
         if lead[1] != sim:
             raise ValueError(f"This is a binding for `{lead[1]}`. Choose that sim first")
-        text = text[lead.end() :].strip()
+        text = _of_dotted_keys(text, sim) or text[lead.end() :].strip()
     if not text:
         return ""
     plain = text.translate(_LOOKALIKES)
