@@ -8,6 +8,7 @@ import pytest
 
 from pitlink.config.board_set import load_boards
 from pitlink.config.schema import board_schema
+from pitlink.config.source import Source
 from pitlink.sims import dialects
 from tests.support import BOARDS, TRAINER
 
@@ -62,3 +63,10 @@ def test_links_between_pages_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_loading_changes_no_table_since_the_next_reader_shares_it(name):
+    files = Source(BOARDS / name).all_files
+    load_boards([BOARDS / name], dialects())
+    assert [it.table for it in files] == [tomllib.loads(it.text) for it in files]

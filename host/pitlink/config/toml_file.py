@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -78,23 +78,14 @@ def _not_toml(path: Path, text: str, error: str) -> ConfigError:
     return refusal(path, line, f"this is not valid TOML: {error}{hint}")
 
 
-def read_file(path: Path, draft: str | None = None, room: int = MAX_BYTES) -> File:
+@lru_cache(maxsize=16)
+def _parsed(path: Path, text: str) -> File:
+    """One edit reads the same text many times. So a file's table is shared, and never changed."""
     too_deep = refusal(path, 1, f"tables and lists nest more than {MAX_NESTING} deep")
+    if _ENDLESS_KEY.search(text):
+        raise too_deep
     try:
-        size = path.stat().st_size if draft is None else len(draft.encode())
-        if size > room or (draft is None and not path.is_file()):
-            limit = f"at most {MAX_BYTES:,} bytes, with all that it includes"
-            raise refusal(path, 1, f"a board file is a plain file of {limit}")
-        text = path.read_text(encoding="utf-8-sig") if draft is None else LINE_END.sub("\n", draft)
-        text = unicodedata.normalize("NFC", text)
-        if _ENDLESS_KEY.search(text):
-            raise too_deep
         table = tomllib.loads(text)
-    except OSError as error:
-        raise refusal(path, 1, f"cannot read this file: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise refusal(path, line, "this is not UTF-8 text. Save the file as UTF-8") from None
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -102,3 +93,20 @@ def read_file(path: Path, draft: str | None = None, room: int = MAX_BYTES) -> Fi
     if _too_deep(table, MAX_NESTING):
         raise too_deep
     return File(path, text, table)
+
+
+def read_file(path: Path, draft: str | None = None, room: int = MAX_BYTES) -> File:
+    try:
+        size = path.stat().st_size if draft is None else len(draft.encode())
+        if size > room or (draft is None and not path.is_file()):
+            limit = f"at most {MAX_BYTES:,} bytes, with all that it includes"
+            raise refusal(path, 1, f"a board file is a plain file of {limit}")
+        text = path.read_text(encoding="utf-8-sig") if draft is None else LINE_END.sub("\n", draft)
+    except OSError as error:
+        raise refusal(path, 1, f"cannot read this file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise refusal(path, line, "this is not UTF-8 text. Save the file as UTF-8") from None
+    except ValueError as error:  # A path or a draft may hold a character that no file can.
+        raise refusal(path, 1, f"cannot read this file: {error}") from None
+    return _parsed(path, unicodedata.normalize("NFC", text))
