@@ -78,6 +78,13 @@ async def test_bad_requests_get_an_error_and_no_traceback(client):
     writer.write(b"\x16\x03\x01 not HTTP\r\n\r\n")
     assert b"400" in await reader.readline()
     writer.close()
+    # A page may be closed while its request is on the way.
+    address = URL(address_of(daemon))
+    headers = {"Host": address.authority, **http.headers, "Content-Length": 99}
+    _, writer = await asyncio.open_connection(address.host, address.port)
+    lines = ["POST /read HTTP/1.1", *(f"{name}: {it}" for name, it in headers.items()), "", "{"]
+    writer.write("\r\n".join(lines).encode())
+    writer.close()
     for message in ("[]", '{"do": "turn", "control": "p.course", "detents": 1e9}', " " * 2000):
         async with http.ws_connect(live(daemon)) as page:
             await page.receive_json()

@@ -194,6 +194,8 @@ class Routes:
             body = handler.request.model_validate_json(await request.read())
         except ValidationError as error:
             return _refusal(HTTPStatus.BAD_REQUEST, error.errors()[0]["msg"])
+        except ConnectionError:
+            return _refusal(HTTPStatus.BAD_REQUEST, "The page was closed before it had asked")
         work = handler.run(self._context, body)
         if isinstance(work, AsyncGenerator):
             return await _stream(work, request)
