@@ -17,8 +17,10 @@ pytestmark = pytest.mark.flightgear
 EXAMPLES = {
     name: whole_file(text)
     for name, text in (SHIPPED | SNIPPETS).items()
-    # tests/e2e/library flies the 737's panel in a 737.
-    if re.search(r"\bflightgear ?[=.\]]", text) and name != "737-mcp.toml"
+    # tests/e2e/library flies the 737's panel and the CDUs in their own aircraft.
+    if re.search(r"\bflightgear ?[=.\]]", text)
+    and name != "737-mcp.toml"
+    and not re.search(r'control = "(MCDU1|/instrumentation/cdu)"', text)
 }
 # Where the effect shows, for each target that is not a property.
 EFFECTS = {

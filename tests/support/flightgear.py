@@ -19,7 +19,9 @@ def flightgear():
 @pytest.fixture(scope="session")
 def testbed():
     """Our own small aircraft. It is shared, so each test sets the properties that it relies on."""
-    with launch("--aircraft=testbed", f"--aircraft-dir={TESTBED}") as running:
+    # After a reset, FlightGear looks for the aircraft only in its folders of aircraft.
+    folders = f"--aircraft-dir={TESTBED}", f"--fg-aircraft={TESTBED.parent}"
+    with launch("--aircraft=testbed", *folders) as running:
         yield RealSim(running)
 
 

@@ -15,6 +15,7 @@ import traceback
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from tools import airliners
 from tools.flightgear import Running, find_fgfs, free_port, launch
 from tools.rv32 import qemu
 
@@ -42,6 +43,7 @@ BENCHMARKS = {
     "commands": Benchmark("commands"),
     "page": Benchmark("page", needs="Chromium"),
     "build": Benchmark("building", needs="Chromium"),
+    "cdu": Benchmark("cdu", needs="PITLINK_AIRCRAFT"),
     "detent": Benchmark("detent", needs="FlightGear"),
     "parked": Benchmark("idle", "measure_with", needs="FlightGear"),
     "prop": Benchmark("commands", "measure_with", needs="FlightGear"),
@@ -55,6 +57,7 @@ _HAS = {
     "RV32": qemu.is_installed(),
     "Chromium": shutil.which("chromium"),
     "FlightGear": find_fgfs(),
+    "PITLINK_AIRCRAFT": find_fgfs() and airliners.FOLDER,
 }
 
 

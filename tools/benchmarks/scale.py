@@ -27,7 +27,7 @@ class _Load(NamedTuple):
     updates: float
 
 
-def _ms_a_frame(sim: RealSim, seconds: float = _SECONDS) -> float:
+def ms_a_frame(sim: RealSim, seconds: float = _SECONDS) -> float:
     """Of the main thread's CPU time."""
     frames, cpu = sim.get(FRAMES), cpu_seconds(sim.pid, main_thread=True)
     time.sleep(seconds)
@@ -46,7 +46,7 @@ async def _under_pitlink(sim: RealSim, board_count: int, values: int, settle: fl
             await asyncio.sleep(settle)
             before, began = [len(it.written_at) for it in boards], time.monotonic()
             sim_ms, percent = await asyncio.gather(
-                asyncio.to_thread(_ms_a_frame, sim),
+                asyncio.to_thread(ms_a_frame, sim),
                 asyncio.to_thread(bridge.percent_of_a_core, _SECONDS),
             )
             answering.cancel()
@@ -59,16 +59,16 @@ async def _under_listeners(sim: RealSim) -> float:
         for path in panels.value_paths(1000):
             channel.send(messages.about("addListener", path))
         await channel.echo()
-        return await asyncio.to_thread(_ms_a_frame, sim, 2)
+        return await asyncio.to_thread(ms_a_frame, sim, 2)
 
 
 def measure(running: Running) -> None:
     heading("16 boards, 1,000 values, 100 changing each frame")
     with moving(running, 1000, 100) as sim:
-        alone, loads = [_ms_a_frame(sim)], []
+        alone, loads = [ms_a_frame(sim)], []
         for _ in range(_PAIRS):
             loads.append(asyncio.run(_under_pitlink(sim, 16, 1000, _SETTLE)))
-            alone.append(_ms_a_frame(sim))
+            alone.append(ms_a_frame(sim))
         listened = asyncio.run(_under_listeners(sim))
     base, full = statistics.mean(alone), _Load(*map(statistics.mean, zip(*loads, strict=True)))
     row(f"sim's main thread alone ({min(alone):.2f} to {max(alone):.2f})", base, "ms/frame")

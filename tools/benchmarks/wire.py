@@ -16,7 +16,7 @@ from tools.firmware.rig import Rig
 from tools.flightgear import Running
 
 _SIM = "flightgear"
-_FOR_AIRLINERS = ("a320-fcu", "737-mcp", "generic")
+_FOR_AIRLINERS = ("a320-fcu", "a320-mcdu", "737-mcp", "777-cdu", "generic")
 _TOGETHER = ("c172p-six-pack", "c172p-radios")
 
 

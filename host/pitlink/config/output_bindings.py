@@ -13,11 +13,12 @@ from pitlink.contract.values import truth
 from pitlink.expressions.formulas import Expression, Lookup, reference
 from pitlink.parts.base import Output, OutputKind, Table
 from pitlink.parts.colors import Color
+from pitlink.parts.grid import Grid
 
 
 class OutputBinding(Table):
     value: Formula | None = Field(None, description="A value's name, or an expression.")
-    control: str | None = Field(None, description="A lamp, needle or window of the sim's cockpit.")
+    control: str | None = Field(None, description="A lamp, needle, window or CDU in the cockpit.")
     text: Template | None = Field(None, description="Text with {name:format} fields.")
     when: Formula | None = Field(None, description="The first choice that holds is shown.")
     units: Units | None = Field(None, description="From the sim's unit to the one shown.")
@@ -74,7 +75,9 @@ def with_control(
         whose = f"{dialect.title} has" if dialect else "`panel` has"
         raise ValueError(f"{whose} no cockpit whose outputs have names. Wire this with `value`")
     shown_as: ShownAs = "needle" if output.shows is OutputKind.NUMBER else "lamp"
-    if output.shows is OutputKind.TEXT:
+    if isinstance(output, Grid):
+        shown_as = output.columns, output.rows
+    elif output.shows is OutputKind.TEXT:
         shown_as = getattr(output, "width", 0)
     value = reference(dialect.indication(choice.control, shown_as))
     if shown_as == "needle" or (shown_as == "lamp" and is_last):

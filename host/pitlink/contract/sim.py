@@ -31,8 +31,8 @@ class Verb(BaseModel, ABC):
         return None
 
 
-ShownAs = Literal["lamp", "needle"] | int
-"""What an output is. A number is the width of a window, in characters."""
+ShownAs = Literal["lamp", "needle"] | int | tuple[int, int]
+"""What an output is. A number is a window's width, and a pair is a grid's columns and rows."""
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,8 @@ These run when PITLINK_AIRCRAFT names a folder that holds A320-family, 737-800YV
 their downloads switched off. docs/dev/flightgear.md says how to make one.
 """
 
-import os
 import re
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
@@ -19,10 +17,8 @@ from tests.e2e.library.flights import (
     names_that_are_missing,
     tune_radios,
 )
-from tools.flightgear import launch
-from tools.standins.flightgear.remote import RealSim
+from tools.airliners import A320, FOLDER, launch_airliner, power_a320
 
-FOLDER = os.environ.get("PITLINK_AIRCRAFT")
 pytestmark = [
     pytest.mark.flightgear,
     pytest.mark.skipif(not FOLDER, reason="PITLINK_AIRCRAFT does not name a folder of airliners"),
@@ -37,22 +33,13 @@ THROTTLES = [f"/controls/engines/engine[{index}]/throttle" for index in (0, 1)]
 
 
 @contextmanager
-def airliner(name, start, *arguments):
-    with launch(
-        f"--aircraft={name}",
-        f"--fg-aircraft={FOLDER}",
-        "--prop:/sim/frame-rate-throttle-hz=20",
-        "--prop:/sim/max-simtime-per-frame=0.05",
-        "--visibility=1000",
-        *arguments,
-    ) as running:
-        sim = RealSim(running)
+def airliner(name, start):
+    with launch_airliner(name) as sim:
         start_engines(sim, start)
         yield sim
 
 
 def start_engines(sim, script):
-    sim.wait_for("/sim/time/elapsed-sec", lambda seconds: seconds > 10, timeout=120)
     sim.nasal(script)
     for engine in ("engine", "engine[1]"):
         sim.wait_for(f"/engines/{engine}/n1", lambda n1: (n1 or 0) > 17, timeout=400)
@@ -233,16 +220,8 @@ def fly_the_mcp(sim):
         return panel.complaints()
 
 
-def a320_protectors():
-    """The A320 reads these before it has made them, which stops it in developer mode."""
-    files = (it for it in Path(FOLDER, "A320-family").rglob("*") if it.suffix in (".xml", ".nas"))
-    pattern = re.compile(rb"controls/OH/protectors/[\w-]+")
-    names = {name.decode() for path in files for name in pattern.findall(path.read_bytes())}
-    return [f"--prop:bool:/{name}=false" for name in names]
-
-
 def test_the_a320_flies_by_the_generic_panel_and_by_its_fcu(tmp_path):
-    with airliner("A320-200-CFM", "acconfig.taxi();", *a320_protectors()) as sim:
+    with airliner(A320, "acconfig.taxi();") as sim:
         sim.wait_for("/systems/acconfig/autoconfig-running", 0, timeout=120)
         assert generic_on_the_ground(sim, "/systems/fadec/reverse-2/engage", (0.4, "2")) == []
         assert names_that_are_missing(sim, tmp_path) == []
@@ -266,3 +245,46 @@ def test_the_777_is_worked_by_the_generic_panel(tmp_path):
         digits = (sim.get(f"{TUNED['transponder']}-digit{place}") for place in range(4))
         assert int("".join(f"{digit:.0f}" for digit in digits)) == sim.get(TUNED["transponder"])
         assert names_that_are_missing(sim, tmp_path) == []
+
+
+def type_on(panel, keys):
+    for key in keys.split():
+        panel.press(f"key_{key}")
+
+
+def row_shows(panel, number, pattern):
+    panel.shows(screen=lambda rows: re.fullmatch(pattern, rows[number]))
+
+
+def test_the_a320s_mcdu_is_typed_on_and_read_from_its_screen(tmp_path):
+    with launch_airliner(A320) as sim, flying("a320-mcdu", "--flightgear", sim.address) as panel:
+        panel.shows(screen=[""] * 14)
+        power_a320(sim)
+        row_shows(panel, 0, " +MCDU MENU")
+        type_on(panel, "L1")
+        row_shows(panel, 0, " +A320-.*")
+        type_on(panel, "init")
+        row_shows(panel, 2, "□{10} +□□□□/□□□□")
+        type_on(panel, "clr p i t 1 dot")
+        row_shows(panel, 13, r"PIT1\.")
+        type_on(panel, "clr 7 L3")
+        row_shows(panel, 6, "PIT17( .*)?")
+        type_on(panel, "k s f o slash k l a x")
+        row_shows(panel, 13, "KSFO/KLAX")
+        type_on(panel, "R1")
+        row_shows(panel, 2, "NONE +KSFO/KLAX")
+        panel.board.picture("screen").save(tmp_path / "cdu.png")
+        assert panel.complaints() == []
+
+
+def test_the_777s_cdu_is_typed_on_and_read_from_its_screen():
+    with (
+        launch_airliner("777-200ER") as sim,
+        flying("777-cdu", "--flightgear", sim.address) as panel,
+    ):
+        row_shows(panel, 0, " +IDENT.*")
+        type_on(panel, "rte P I T num7")
+        row_shows(panel, 13, "PIT7")
+        type_on(panel, "sidedotrdot2")
+        row_shows(panel, 4, ".* PIT7")
+        assert panel.complaints() == []

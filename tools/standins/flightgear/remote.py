@@ -44,7 +44,7 @@ class RealSim(PropertyTree):
         self.host, self.port, self.pid = running.host, running.port, running.process.pid
         self.address = f"{self.host}:{self.port}"
         self.log = running.log
-        self._running = running
+        self.running = running
         self.version = self.get("/sim/version/flightgear")
         self.is_2020 = self.version.startswith("2020.")
         self.parking_brake = (
@@ -99,17 +99,17 @@ class RealSim(PropertyTree):
 
     def reposition(self) -> None:
         self.command("reposition")
-        self._running.wait_until_ready()
+        self.running.wait_until_ready()
 
     def reset(self) -> None:
         """The menu's Reset. It closes every socket, and takes about 15 s."""
         self.set("/test/before-reset", True)
         self.command("reset")
         until(self._has_reset, 300, "FlightGear to reset")
-        self._running.wait_until_ready()
+        self.running.wait_until_ready()
 
     def _has_reset(self) -> bool:
-        self._running.wait_until_ready()
+        self.running.wait_until_ready()
         with suppress(OSError):
             return self.node("/test/before-reset") is None
         return False

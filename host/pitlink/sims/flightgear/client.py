@@ -13,7 +13,7 @@ from pitlink.contract.sim import Carrier, Match, Probe, Sim, SimEvent, SimState,
 from pitlink.sims.flightgear.aircraft import AircraftCache, BackgroundReading
 from pitlink.sims.flightgear.channel import INTERVAL, open_channel
 from pitlink.sims.flightgear.clicked import clicked
-from pitlink.sims.flightgear.dialect import DIALECT, INDICATION
+from pitlink.sims.flightgear.dialect import CDU, DIALECT, INDICATION
 from pitlink.sims.flightgear.flight import INITIALIZED
 from pitlink.sims.flightgear.listing import Listing
 from pitlink.sims.flightgear.multiplayer import Multiplayer
@@ -41,7 +41,8 @@ class FlightGear(Sim):
         """The flight in which the last connection ended."""
 
     def watch(self, readings: Set[str], targets: Set[Target]) -> None:
-        checked = (it if INDICATION.fullmatch(it) else DIALECT.reading(it) for it in readings)
+        named = {it for it in readings if INDICATION.fullmatch(it) or CDU.fullmatch(it)}
+        checked = named.union(map(DIALECT.reading, readings - named))
         self._watched = frozenset(checked), frozenset(targets)
         if self._session:
             self._session.watch(*self._watched)

@@ -31,6 +31,8 @@ INDICATION = re.compile(
     r"(?:(?P<lamp>lamp)|(?P<needle>needle)|(?P<width>\d+)-character window) (?P<name>.+)"
 )
 """The name of a reading that stands for something in the cockpit, and not for a property."""
+CDU = re.compile(r"CDU of (?P<columns>\d+) by (?P<rows>\d+) (?P<name>.+)")
+"""The name of a reading that is a CDU's whole page."""
 
 
 def _cockpit_name(name: str) -> str:
@@ -42,7 +44,18 @@ def _cockpit_name(name: str) -> str:
     return name
 
 
+def _cdu_name(name: str) -> str:
+    if not (name.strip() and name.isprintable() and len(name) <= 200):
+        raise ValueError(
+            f"{name!r:.220} is not a CDU's name, which is that of a canvas, as in MCDU1, or the "
+            "path of its properties, as in /instrumentation/cdu"
+        )
+    return normal_path(name).removesuffix("/output") or name if name.startswith("/") else name
+
+
 def indication(name: str, shown_as: ShownAs) -> str:
+    if isinstance(shown_as, tuple):
+        return f"CDU of {shown_as[0]} by {shown_as[1]} {_cdu_name(name)}"
     part = shown_as if isinstance(shown_as, str) else f"{shown_as}-character window"
     return f"{part} {_cockpit_name(name)}"
 

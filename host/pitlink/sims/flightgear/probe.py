@@ -6,8 +6,9 @@ from collections.abc import Set
 from pitlink.contract.actions import Target
 from pitlink.contract.sim import Probe
 from pitlink.sims.flightgear.aircraft import Aircraft, AircraftCache
+from pitlink.sims.flightgear.cdu.names import cdu_names, no_such_cdu
 from pitlink.sims.flightgear.controls import find_control
-from pitlink.sims.flightgear.dialect import INDICATION, ControlVerb, is_control, paths_needed
+from pitlink.sims.flightgear.dialect import CDU, INDICATION, ControlVerb, is_control, paths_needed
 from pitlink.sims.flightgear.indications import indication_for
 from pitlink.sims.flightgear.interaction import Cockpit, Interaction
 from pitlink.sims.flightgear.replies import value_of
@@ -27,6 +28,11 @@ async def probe(web: Web, cache: AircraftCache, readings: Set[str], targets: Set
             indication_for(await cache.aircraft(web), reading)
         except ValueError as fault:
             found.faults[reading] = f"The {reading} would show nothing, because {fault}"
+    for cdu in filter(None, map(CDU.fullmatch, readings)):
+        indicated.add(cdu[0])
+        name, names = cdu["name"], await cdu_names(web)
+        if not (name in names or (name.startswith("/") and await web.node(f"{name}/output"))):
+            found.faults[cdu[0]] = no_such_cdu(name, names)
     needed = {path for it in targets for path in paths_needed(it)}
     for path in sorted(readings - indicated | needed):
         if (node := await web.node(path)) is None:

@@ -4,9 +4,11 @@ import asyncio
 import re
 from collections.abc import Iterable
 
+from pitlink.config.editing.toml_values import inline_toml
 from pitlink.contract.actions import Value
 from pitlink.contract.ranking import ranked
 from pitlink.contract.sim import Match, Wanted
+from pitlink.sims.flightgear.cdu.names import cdu_names
 from pitlink.sims.flightgear.differences import likeliest_first
 from pitlink.sims.flightgear.listing import Listing
 from pitlink.sims.flightgear.replies import leaves, shown
@@ -38,4 +40,8 @@ async def search(web: Web, listing: Listing, words: str, limit: int, wanted: Wan
     paths = await asyncio.to_thread(matching_properties, wirable, values, words)
     properties = [Match.bare(path, f"now {shown(values[path])}") for path in paths[:limit]]
     controls = await asyncio.to_thread(listing.matching, words, wanted)
+    if wanted != "input" and "cdu" in words.lower():
+        cdus = [it for it in await cdu_names(web) if "cdu" in it.lower()]
+        offered = (Match(it, "a CDU's page", inline_toml({"control": it}), "grid") for it in cdus)
+        controls = [*offered, *controls]
     return (controls[: max((limit + 1) // 2, limit - len(properties))] + properties)[:limit]

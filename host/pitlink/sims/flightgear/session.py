@@ -6,15 +6,16 @@ import time
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 
-from pitlink.contract.actions import Action, Swap, Target, is_release
+from pitlink.contract.actions import Action, Swap, Target, Value, is_release
 from pitlink.contract.notices import Notice
 from pitlink.contract.sim import Phase, Readings, SimEvent, SimState, Undelivered
 from pitlink.sims.flightgear import flight
 from pitlink.sims.flightgear.actions import ActionQueue, ActionSender, refusal_text
 from pitlink.sims.flightgear.aircraft import PLACE_PATHS, Aircraft, BackgroundReading
+from pitlink.sims.flightgear.cdu.mirror import Mirror, Mirrors
 from pitlink.sims.flightgear.channel import Channel
 from pitlink.sims.flightgear.controls import WiredControls
-from pitlink.sims.flightgear.dialect import INDICATION, is_control, paths_needed
+from pitlink.sims.flightgear.dialect import CDU, INDICATION, is_control, paths_needed
 from pitlink.sims.flightgear.indications import WiredIndications
 from pitlink.sims.flightgear.properties import MissingReport, PropertyCache
 from pitlink.sims.flightgear.web import Web
@@ -47,8 +48,10 @@ class Session:
         """The controls that are described, and whose positions have been reported."""
         self._indications = WiredIndications(channel.nodes, emit)
         self._indicated: Set[str] = frozenset()
+        self._mirrored: Set[str] = frozenset()
         self._properties = PropertyCache(channel.send, self._changed)
         self._missing = MissingReport(web, self._properties, emit)
+        self._cdus = Mirrors(lambda it: Mirror(it, channel.send, web, self._report_page, emit))
         self._sender = ActionSender(
             channel.send, self._properties, self._controls, emit, self.is_answering
         )
@@ -68,10 +71,12 @@ class Session:
         self._rounds_flown = 0
         self._live = False
         self._silence = Silence.NONE
-        channel.on_value = self._properties.receive
+        channel.on_value = self._receive
 
     def watch(self, readings: Set[str], targets: Set[Target]) -> None:
         self._indicated = set(filter(INDICATION.fullmatch, readings))
+        self._mirrored = set(filter(CDU.fullmatch, readings))
+        self._cdus.want(self._mirrored)
         self._readings, self._targets = readings, targets
         self._keys = {target.key for target in targets}
         self._controls.want(targets)
@@ -126,6 +131,7 @@ class Session:
         if needs_model and not self._model.has_begun:
             properties.ask(PLACE_PATHS)
         properties.begin_round(retry=number % RETRY_EVERY == 0)
+        self._cdus.advance(self._live)
         await self._echo()
         waiting = self._queue.oldest, self._needing_model.oldest
         # A change is pushed in the frame after it, which only the next echo is sure to follow.
@@ -181,7 +187,7 @@ class Session:
             except ValueError as fault:
                 self._emit(Notice(refusal_text(target, fault)))
         certain = self._controls.readbacks
-        reported = frozenset(self._readings - self._indicated | needed | certain)
+        reported = frozenset(self._readings - self._indicated - self._mirrored | needed | certain)
         known = (
             self._properties.found & self._properties.values.keys() | self._properties.misses.keys()
         )
@@ -190,6 +196,13 @@ class Session:
         self._indications.want(self._indicated, self._aircraft)
         self._followed = reported | self._indications.paths
         self._properties.want(reported, certain | self._indications.paths)
+
+    def _receive(self, path: str, value: Value | None) -> None:
+        if not self._cdus.receive(path, value):
+            self._properties.receive(path, value)
+
+    def _report_page(self, changed: dict[str, Value | None]) -> None:
+        self._emit(Readings(changed, self._as_of))
 
     def _changed(self, paths: Set[str]) -> None:
         is_reset = flight.INITIALIZED in paths and not self._properties.values[flight.INITIALIZED]
@@ -254,6 +267,7 @@ class Session:
         self._queue.flush(self._sender.perform)
         self._sender.release_all()
         self._properties.stop_packing()
+        self._cdus.want(frozenset())
         with suppress(Exception):
             await asyncio.wait_for(self._channel.echo(), 1.0)
             self._queue.echoed(self._queue.unechoed)

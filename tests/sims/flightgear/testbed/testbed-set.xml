@@ -10,5 +10,6 @@
   </sim>
   <nasal>
     <testbed><file>Aircraft/testbed/testbed.nas</file></testbed>
+    <cdu><file>Aircraft/testbed/cdu.nas</file></cdu>
   </nasal>
 </PropertyList>
