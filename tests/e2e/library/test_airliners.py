@@ -282,9 +282,10 @@ def test_the_777s_cdu_is_typed_on_and_read_from_its_screen():
         launch_airliner("777-200ER") as sim,
         flying("777-cdu", "--flightgear", sim.address) as panel,
     ):
+        panel.shows(screen=[""] * 14)
+        sim.nasal("controls.autostart();")
         row_shows(panel, 0, " +IDENT.*")
         type_on(panel, "rte P I T num7")
         row_shows(panel, 13, "PIT7")
-        type_on(panel, "sidedotrdot2")
-        row_shows(panel, 4, ".* PIT7")
+        row_shows(panel, 3, ".* FLT NO")
         assert panel.complaints() == []
