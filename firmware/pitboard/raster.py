@@ -431,15 +431,25 @@ class Cells(Picture):
             raise ValueError("the cells lie outside their memory")
         wanted = ptr8(memory)
         drawn = ptr8(self._drawn)
-        for cell in range(count):
-            glyph = wanted[address + cell]
-            color = wanted[address + count + cell] if glyph else 0
-            if glyph != drawn[cell] or color != drawn[count + cell]:
-                drawn[cell] = glyph
-                drawn[count + cell] = color
-                left = int(self.left) + cell % int(self._columns) * int(self._width)
-                top = int(self.top) + cell // int(self._columns) * int(self._height)
-                mark(self._stale, left, top, left + int(self._width), top + int(self._height))
+        columns = int(self._columns)
+        for row in range(int(self._rows)):
+            first = -1
+            last = -1
+            for column in range(columns):
+                cell = row * columns + column
+                glyph = wanted[address + cell]
+                color = wanted[address + count + cell] if glyph else 0
+                if glyph != drawn[cell] or color != drawn[count + cell]:
+                    drawn[cell] = glyph
+                    drawn[count + cell] = color
+                    first = column if first < 0 else first
+                    last = column
+            if first >= 0:
+                left = int(self.left)
+                width = int(self._width)
+                top = int(self.top) + row * int(self._height)
+                bottom = top + int(self._height)
+                mark(self._stale, left + first * width, top, left + (last + 1) * width, bottom)
 
     @viper
     def draw(self) -> None:

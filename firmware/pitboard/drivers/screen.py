@@ -79,6 +79,7 @@ class Device(Driver):
             self._layers.append(
                 _LAYERS[kind](self._strip, self._spans, self.data[start:end], words)
             )
+        self._lettering = [layer for layer in self._layers if isinstance(layer, Cells)]
         self._band = self._turn = self._refreshed_at = self._woken_at = 0
         self._has_news = self._is_drawing = self._is_lit = self._is_waking = False
 
@@ -111,6 +112,10 @@ class Device(Driver):
 
     def write(self, offset: int) -> int:
         self._has_news = True
+        # A page of text arrives faster than it is drawn. If it waited for the next frame, most of
+        # it would be drawn twice.
+        for layer in self._lettering if self._is_drawing else ():
+            layer.follow(self.memory)
         return self.size - offset
 
     def scan(self, now: int) -> None:
