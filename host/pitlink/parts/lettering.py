@@ -46,4 +46,6 @@ def dimmed(color: str, brightness: float) -> str:
 
 def _rgb332(color: str) -> int:
     red, green, blue = bytes.fromhex(color[1:])
+    if red == green == blue:  # Blue has the fewest levels, and a grey must not turn yellow.
+        red = green = (blue + 42) // 85 * 85
     return (red + 18) * 7 // 255 << 5 | (green + 18) * 7 // 255 << 2 | (blue + 42) // 85

@@ -15,18 +15,28 @@ var look = func {
 
 # A click may run several scripts in one frame. The sim reports the mouse button just before it runs
 # them, so listening to every write from then until the frame begins catches each, and costs little.
-var each_click = setlistener("/devices/status/mice/mouse", func(changed) {
-    if (each_write == nil and changed.getName() == "button")
-        each_write = setlistener(props.globals, look, 0, 2);
-}, 0, 2);
+# Version 2024.1 tells a node's parents of a write only while this setting is on.
+var tells_parents = props.globals.getNode("/sim/property-locking/parent_listeners");
+var told_parents = tells_parents != nil and tells_parents.getBoolValue();
+var on_button = func {
+    if (each_write != nil) return;
+    if (tells_parents != nil) tells_parents.setBoolValue(1);
+    each_write = setlistener(props.globals, look, 0, 2);
+};
+var each_click = [];
+foreach (var button; props.globals.getNode("/devices/status/mice/mouse", 1).getChildren("button"))
+    append(each_click, setlistener(button, on_button));
 
 var each_frame = setlistener("/sim/signals/frame", func {
-    if (each_write != nil) removelistener(each_write);
+    if (each_write != nil) {
+        removelistener(each_write);
+        if (tells_parents != nil) tells_parents.setBoolValue(told_parents);
+    }
     each_write = nil;
     look();
     out.setValue(scripts);
     scripts = "";
     if (lease.getValue() > 0) return;
-    removelistener(each_click);
+    foreach (var listener; each_click) removelistener(listener);
     removelistener(each_frame);
 });
