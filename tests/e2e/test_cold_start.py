@@ -33,6 +33,9 @@ def dial(stack, knob, window, arrived):
             return
         stack.turn(knob, 1)
         stack.wait_for(window, lambda text, shown=shown: text != shown, timeout=30)
+        # The digits change one after another, so the pilot looks again a moment later.
+        later = stack.now + 50_000
+        stack.wait_for(window, lambda _, later=later: stack.now >= later, timeout=30)
     raise AssertionError(f"{window} never arrived")
 
 

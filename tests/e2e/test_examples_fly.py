@@ -7,6 +7,7 @@ import pytest
 
 from pitlink.config.load import load_board
 from pitlink.parts.base import Motion
+from pitlink.parts.instruments import Instrument
 from pitlink.sims import dialects
 from pitlink.testing import VirtualBoard
 from tests.config.test_shipped import SHIPPED, SNIPPETS, whole_file
@@ -150,7 +151,11 @@ def test_it_takes_effect_with_no_warning(name, flightgear, tmp_path):
         for control, acts in inputs.items():
             Flight(flightgear, panel).work(board.controls[control], acts)
         for output, choices in wiring.outputs.items():
-            if not any(choice.dashes for choice in choices):
+            control = board.controls[output.partition(".")[0]]
+            if isinstance(control, Instrument):
+                if control.chip:
+                    panel.wait_for(control.name, lambda shown: shown is not None, timeout=30)
+            elif not any(choice.dashes for choice in choices):
                 panel.wait_for(output, lambda shown: "---" not in str(shown), timeout=30)
         # The bridge judges some frames later whether the aircraft has kept a write.
         flightgear.set_all({"/sim/freeze/master": 0, "/sim/freeze/clock": 0})

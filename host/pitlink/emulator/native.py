@@ -38,6 +38,9 @@ class _Flash:
     def open(self, path: str, mode: str) -> "Any":
         self._storage.look_up(path)
         self._storage.read(self._files.stat(path)[6] if "r" in mode else 0)
+        # The simulation's garbage would scatter the modules that are being imported all over the
+        # heap, until no gap was large enough for a buffer.
+        gc.collect()
         return self._files.open(path, mode)
 
     def ilistdir(self, folder: str) -> "Any":

@@ -17,6 +17,7 @@ from pitlink.platforms.pin_checks import pin_faults
 
 class _Heading(Identity):
     name: str = "rig"
+    chip: str
     port: str | None = None
 
 
