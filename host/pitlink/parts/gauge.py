@@ -40,9 +40,6 @@ class Scaled(Output):
         if self.range[0] >= self.range[1]:
             yield ("range",), "the first reading must be below the second. Write [lowest, highest]"
 
-    def reading(self, state: OutputState) -> float | None:
-        return finite(state)
-
 
 class Gauge(Scaled):
     """A position is a servo's pulse width in microseconds, or a stepper's step from home."""

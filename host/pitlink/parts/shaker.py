@@ -17,7 +17,7 @@ from pitlink.parts.circuit import (
     Symbol,
     Terminal,
 )
-from pitlink.parts.gauge import Scaled
+from pitlink.parts.gauge import Scaled, finite
 from pitlink.parts.layout import Cost, Layout
 from pitlink.parts.pins import Pin, PinUse, Role
 
@@ -45,7 +45,7 @@ class Shaker(Scaled):
 
     def power(self, state: OutputState) -> float:
         """From 0 to 1."""
-        reading = self.reading(state)
+        reading = finite(state)
         low, high = self.range
         if reading is None or reading <= low:
             return 0.0

@@ -9,7 +9,7 @@ from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.expressions.templates import plain
 from pitlink.parts.base import Control, Input, Motion, Output, OutputKind
 from pitlink.parts.digits import DigitChip, Digits, lit_text
-from pitlink.parts.gauge import Gauge, Scaled
+from pitlink.parts.gauge import Gauge, Scaled, finite
 from pitlink.parts.grid import SIZES, Grid
 from pitlink.parts.instruments import Instrument
 from pitlink.parts.led import Led, lamp_level
@@ -110,13 +110,13 @@ def widget_state(board: Board, control: Output, state: OutputState) -> Json:
             text = control.fit(lit_text(state, control.brightness)[0])
             return {"says": text.strip() or "dark", "text": text}
         case Gauge():
-            reading = control.reading(state)
+            reading = finite(state)
             parked = control.range[0] if control.park is None else control.park
             shown = control.on_dial(parked if reading is None else reading)
             says = "no data" if reading is None else plain(reading, 3)
             return {"says": says, "angle": round(_angle(control, shown), 1)}
         case Scaled(range=(low, high)):
-            share = ((control.reading(state) or low) - low) / (high - low)
+            share = ((finite(state) or low) - low) / (high - low)
             return {"says": says, "level": min(1, max(0, share))}
         case Output(shows=OutputKind.LEVEL):
             own_color = (

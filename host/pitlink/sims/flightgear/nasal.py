@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from pitlink.contract.values import number
 from pitlink.sims.flightgear.animations import aircraft_path
 
 Known = float | str
@@ -71,14 +72,12 @@ _ARITHMETIC: dict[str, Callable[..., float]] = {
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _GOAL = "goal:"
 _UNKNOWN: Tree = ("constant", None)
-_WORDS = {"true": 1.0, "false": 0.0}
 
 
 def known(text: str) -> Known:
     """Text as a property would take it: a number if it spells one."""
     with suppress(ValueError):
-        if math.isfinite(value := _WORDS[text] if text in _WORDS else float(text)):
-            return value
+        return number(text)
     return text
 
 
