@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from itertools import combinations
 from pathlib import Path
 
 from pitlink.config.action_table import events_of
@@ -13,6 +14,7 @@ from pitlink.config.state import STATE_KINDS, State
 from pitlink.contract.notices import Severity, did_you_mean, unknown
 from pitlink.contract.sim import Dialect
 from pitlink.parts.base import Input
+from pitlink.platforms.joystick import same_name
 
 
 def board_paths(paths: Iterable[Path]) -> list[Path]:
@@ -87,6 +89,19 @@ class _SharedNames:
         return None
 
 
+def _check_devices(readers: Iterable[BoardReader]) -> None:
+    """One move must not act through two files."""
+    named = [(it, it.identity) for it in readers if it.identity and it.identity.device]
+    for (_, first), (reader, second) in combinations(named, 2):
+        ids = first.device_id, second.device_id
+        if same_name(first.device, second.device) and (None in ids or same_name(*ids)):
+            text = (
+                f"`{first.name}` names this joystick too. If you have two, give each file the "
+                "`device_id` that `pitlink joysticks` lists for it. If not, make them one file"
+            )
+            reader.report.add(("board", "device"), text)
+
+
 def load_boards(
     paths: Iterable[Path],
     dialects: Mapping[str, Dialect],
@@ -116,6 +131,7 @@ def load_boards(
         if source.files[-1].path.resolve() not in included or "name" in _heading(source)
     ]
     _SharedNames(readers)
+    _check_devices(readers)
     faults += [fault for reader in readers for fault in reader.report.faults]
     if any(fault.severity is Severity.ERROR for fault in faults):
         raise ConfigError(faults, files | {file for it in sources for file in it.sought})

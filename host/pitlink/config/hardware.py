@@ -12,6 +12,7 @@ from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Key, Part
 from pitlink.parts.checks import sharing_faults
 from pitlink.parts.pins import Role
+from pitlink.platforms.joystick import read_joystick_pins, suits_joystick
 from pitlink.platforms.pin_checks import pin_faults
 
 MAX_PARTS = 4000
@@ -28,10 +29,12 @@ class Hardware:
         report: Report,
         tables: Mapping[tuple[str, str], dict[str, Any]],
         binding_keys: Sequence[str],
+        is_joystick: bool,
     ) -> None:
         self.chips: dict[str, Chip] = {}
         self.controls: dict[str, Control] = {}
         self._report = report
+        self._is_joystick = is_joystick
         self._binding_keys = binding_keys
         self._keys: dict[str, Key] = {name: (kind, name) for kind, name in tables}
         self._declared_chips = [name for kind, name in tables if kind == "chip"]
@@ -77,6 +80,9 @@ class Hardware:
             self._read_chip(name, own["chip"], "chip", inline, [*keys, *self._binding_keys])
             own["chip"] = name
         own["name"] = name
+        # On any other board, "button.3" is a pin of a chip that the user has named `button`.
+        for it in {"pin", "pins"}.intersection(own) if self._is_joystick else ():
+            own[it] = read_joystick_pins(own[it])
         key = self._keys[name]
         for it in (it for it in model.file_keys if isinstance(own.get(it), str)):
             folder = self._report.source.place((*key, it))[0].parent
@@ -104,6 +110,8 @@ class Hardware:
         for name, key in needed:
             if name not in (*self._declared_chips, part.name):
                 text = unknown("chip", name, self._declared_chips)
+                if name in ("button", "axis"):
+                    text = f'{text.rstrip(".")}. A joystick\'s [board] says chip = "joystick"'
                 self._report.add(self._keys[part.name] + key, text)
         return all(name in self.chips for name, _ in needed)
 
@@ -111,6 +119,8 @@ class Hardware:
         by_name = [(self.chips.get(name), self.controls.get(name)) for name in self._keys]
         parts: list[Part] = [part for pair in by_name for part in pair if part]
         for part in parts:
+            if self._is_joystick and not suits_joystick(part):
+                continue  # That is its one fault, which `pin_faults` names.
             if self._has_its_chips(part):
                 for key, text in part.faults(self.chips):
                     self._report.add(self._keys[part.name] + key, text)

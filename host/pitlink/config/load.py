@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from pitlink.config.bindings import BindingReader
 from pitlink.config.fields import PANEL
@@ -19,6 +19,7 @@ from pitlink.contract.sim import Dialect
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key, Table
 from pitlink.parts.checks import size_faults
+from pitlink.parts.pins import JOYSTICK
 from pitlink.parts.screens import CheapYellowDisplay, is_only_on_page
 from pitlink.platforms.blinka import BLINKA
 from pitlink.platforms.esp32 import MCUS
@@ -27,7 +28,7 @@ NAME = re.compile(r"[\w-]+( [\w-]+)*")
 NAME_RULE = "a name is made of letters, digits, _ and -"
 MAX_NAME_BYTES = 32
 _VERSION = re.compile(r"[\d*?\[][\w.*?!\[\]-]*")
-_CHIPS = (*MCUS, BLINKA, NO_CHIP)
+_CHIPS = (*MCUS, BLINKA, JOYSTICK, NO_CHIP)
 _OTHER_KINDS = ("board", "aircraft", "module", "keypad")
 
 
@@ -38,6 +39,28 @@ class Identity(Table):
         description="Instruments that are only on the page need none.",
         json_schema_extra={"examples": [*_CHIPS]},
     )
+    device: str | None = Field(
+        None, max_length=200, description="A joystick's name, as `pitlink joysticks` lists it."
+    )
+    device_id: str | None = Field(
+        None, max_length=40, description="Which of two joysticks with the same name it is."
+    )
+
+    @field_validator("device_id", mode="before")
+    @classmethod
+    def _take_number(cls, written: object) -> object:
+        return str(written) if type(written) is int else written
+
+    @model_validator(mode="after")
+    def _check_device(self) -> Self:
+        if self.chip == JOYSTICK and not (self.device or "").strip():
+            raise ValueError(
+                'a joystick needs its `device`, as in device = "Pro Flight Yoke". '
+                "`pitlink joysticks` lists those that are plugged in"
+            )
+        if self.chip != JOYSTICK and self.model_fields_set & {"device", "device_id"}:
+            raise ValueError('only a joystick has a `device`. Remove it, or say chip = "joystick"')
+        return self
 
     @field_validator("name")
     @classmethod
@@ -61,13 +84,14 @@ class BoardReader:
 
     def __init__(self, source: Source, dialects: Mapping[str, Dialect]) -> None:
         self.report = Report(source)
-        self.identity, lighting = self._heading(source.table.get("board"))
+        self.identity, lighting = self._heading(heading := source.table.get("board"))
         self.wiring = BindingReader(
             self.report, self.identity.name if self.identity else "", dialects
         )
         self.lighting = self.wiring.validate(Lighting, lighting, ("board",), PANEL, [])
         self.tables = self._named_tables(source)
-        self.hardware = Hardware(self.report, self.tables, self.wiring.keys)
+        is_joystick = isinstance(heading, dict) and fold(heading.get("chip")) == JOYSTICK
+        self.hardware = Hardware(self.report, self.tables, self.wiring.keys, is_joystick)
         self.state: dict[str, State] = {}
         for (kind, name), table in self.tables.items():
             if kind in STATE_KINDS:
@@ -191,6 +215,8 @@ class BoardReader:
                 if (entry := self.report.source.expansion.entries.get((control.kind, name)))
             },
             cautions=tuple(dict.fromkeys(self.report.faults)),
+            device=self.identity.device,
+            device_id=self.identity.device_id,
         )
         for text in size_faults(board.layout):
             self.report.add(("board",), text)

@@ -16,6 +16,7 @@ from pitlink.config.state import State, Transition
 from pitlink.expressions.formulas import Expression
 from pitlink.parts.base import Chip, Control, Table
 from pitlink.parts.layout import Layout
+from pitlink.parts.pins import JOYSTICK
 
 NO_CHIP = "none"
 """The `mcu` of a file whose instruments are only on the page."""
@@ -60,7 +61,7 @@ class Board:
     path: Path
     name: str
     mcu: str
-    """The `chip` of its `[board]` table: esp32, esp32s2, esp32s3, esp32c3 or esp32c6."""
+    """The `chip` of its `[board]` table, such as esp32s3 or joystick."""
     chips: Mapping[str, Chip]
     """An inline chip has the name of the control that declared it."""
     controls: Mapping[str, Control]
@@ -75,6 +76,14 @@ class Board:
     """The name of the module or keypad, for each control that one has made."""
     cautions: tuple[Fault, ...] = ()
     """What the user should know, but does not stop the board from running."""
+    device: str | None = None
+    """A joystick's own name."""
+    device_id: str | None = None
+    """Which of several joysticks with that name it is."""
+
+    @property
+    def is_joystick(self) -> bool:
+        return self.mcu == JOYSTICK
 
     @property
     def has_hardware(self) -> bool:

@@ -19,8 +19,10 @@ log = logging.getLogger(__name__)
 _NOTABLE = (Hello, events.Incompatible, events.Lost, events.FirmwareError, events.ConsoleLine)
 
 
-class Endpoint:
-    def __init__(self, port: str, report: Callable[["Endpoint", Event | PortError], None]) -> None:
+class SerialEndpoint:
+    def __init__(
+        self, port: str, report: Callable[["SerialEndpoint", Event | PortError], None]
+    ) -> None:
         self.port = port
         self.began_at = time.monotonic()
         self.is_open = False
@@ -107,11 +109,11 @@ async def examine(port: str) -> Hello | PortError:
     """Find out what is on a port, without configuring it."""
     found: asyncio.Future[Hello | PortError] = asyncio.get_running_loop().create_future()
 
-    def report(_: Endpoint, event: Event | PortError) -> None:
+    def report(_: SerialEndpoint, event: Event | PortError) -> None:
         if isinstance(event, Hello | PortError) and not found.done():
             found.set_result(event)
 
-    serving = asyncio.create_task(Endpoint(port, report).serve())
+    serving = asyncio.create_task(SerialEndpoint(port, report).serve())
     either: list[asyncio.Future[Any]] = [found, serving]
     try:
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)

@@ -9,10 +9,12 @@ from pitlink.config.model import Board
 from pitlink.contract.board import BoardEvent, OutputState
 from pitlink.contract.notices import Notifier, Severity
 from pitlink.link import matching
-from pitlink.link.endpoint import Endpoint
+from pitlink.link.endpoint import SerialEndpoint
 from pitlink.link.health import BoardHealth
-from pitlink.link.protocol.connection import Connection
-from pitlink.link.protocol.events import Event, Hello, Stats
+from pitlink.link.interface import Endpoint
+from pitlink.link.joysticks import is_joystick_port
+from pitlink.link.joysticks.discovery import Joysticks
+from pitlink.link.protocol.events import Event, Hello, Lost, Stats
 from pitlink.link.proxy import BoardProxy
 from pitlink.link.serial.discovery import Discovery
 from pitlink.link.serial.errors import PortError
@@ -25,7 +27,8 @@ Tap = Callable[[str, Event], None]
 
 
 class Hub:
-    """The `BoardLink` for serial ports. Every call and every `emit` happens on the event loop."""
+    """The `BoardLink` for serial ports and joysticks. Every call and every `emit` happens on the
+    event loop."""
 
     def __init__(
         self, boards: Sequence[Board], ports: Sequence[str] = (), *, expects_board: bool = True
@@ -41,7 +44,11 @@ class Hub:
         self._borrowers: dict[str, BoardProxy] = {}
         self._listener: Callable[[BoardEvent], None] = lambda event: None
         self._notifier = Notifier(self._emit)
-        self._discovery = Discovery(ports, self._notifier, self._serve)
+        serial_ports = [it for it in ports if not is_joystick_port(it)]
+        self._discovery = Discovery(serial_ports, self._notifier, self._serve)
+        self._joysticks = Joysticks(
+            filter(is_joystick_port, ports), self._notifier, self._handle_joystick
+        )
         self._expects_board = expects_board
         self._endpoints: dict[str, Endpoint] = {}
         self._proxies = {it.name: BoardProxy(it, self._emit) for it in self._with_hardware(boards)}
@@ -52,14 +59,17 @@ class Hub:
         """The others are only on the page, and are never looked for."""
         self._on_page = [it.name for it in boards if not it.has_hardware]
         wired = [it for it in boards if it.has_hardware]
-        self._discovery.expects_board = self._expects_board and bool(wired or not boards)
+        has_serial = any(not it.is_joystick for it in wired)
+        self._discovery.expects_board = self._expects_board and (has_serial or not boards)
+        self._joysticks.seek([it for it in wired if it.is_joystick])
         return wired
 
     async def run(self, emit: Callable[[BoardEvent], None]) -> None:
         """Serve until cancelled, and leave the panels showing no data."""
         self._listener = emit
         try:
-            await self._discovery.run(self._seeks_board)
+            async with self._joysticks.running(self.opens_known_boards):
+                await self._discovery.run(self._seeks_board)
         finally:
             for proxy in self._users().values():
                 proxy.close()
@@ -68,7 +78,7 @@ class Hub:
         self._listener(event)
 
     def _seeks_board(self) -> bool:
-        ends = (it.endpoint for it in self._users().values())
+        ends = (it.endpoint for it in self._users().values() if not it.board.is_joystick)
         return self.opens_known_boards and any(
             not it or it.port in self.virtual_ports for it in ends
         )
@@ -99,10 +109,11 @@ class Hub:
         return self._discovery.named
 
     def open_port(self, port: str) -> None:
-        self._discovery.open(port)
+        (self._joysticks if is_joystick_port(port) else self._discovery).open(port)
 
     def close_port(self, port: str, reason: str) -> list[asyncio.Task[None]]:
         """Its board is lost at once, and the port is free when these tasks have ended."""
+        self._joysticks.close(port, reason)
         closing = self._discovery.close(port)
         for name in closing:
             self._detach_from(self._endpoints.pop(name, None), reason)
@@ -146,7 +157,7 @@ class Hub:
     def renew_lease(self) -> None:
         for proxy in self._proxies.values():
             if proxy.board.layout.has_leases:
-                proxy.command(Connection.renew_lease)
+                proxy.command(lambda it: it.renew_lease())
 
     def update(self, boards: Sequence[Board]) -> None:
         for listener in self.before_update:
@@ -170,10 +181,11 @@ class Hub:
 
     def health(self) -> Mapping[str, BoardHealth]:
         waiting = ", ".join(self._discovery.faults.values()) or "waiting"
+        refusals = self._joysticks.absent | self._refusals
         return (
             dict.fromkeys(self._on_page, BoardHealth("only on the page", live=True))
             | {
-                name: proxy.health(self._refusals.get(name, waiting))
+                name: proxy.health(refusals.get(name, waiting))
                 for name, proxy in self._proxies.items()
             }
             | {name: BoardHealth(_BORROWED) for name, it in self._borrowers.items() if it.endpoint}
@@ -198,13 +210,13 @@ class Hub:
 
         self.taps.append(tap)
         try:
-            self._users()[board].command(Connection.request_stats)
+            self._users()[board].command(lambda it: it.request_stats())
             return await asyncio.wait_for(answer, timeout)
         finally:
             self.taps.remove(tap)
 
     async def _serve(self, port: str) -> PortError:
-        endpoint = self._endpoints[port] = Endpoint(port, self._handle)
+        endpoint = self._endpoints[port] = SerialEndpoint(port, self._handle)
         try:
             error = await endpoint.serve()
         finally:
@@ -221,15 +233,29 @@ class Hub:
             text = matching.explain(event, port, name, self._boards())
             self._discovery.note_fault(port, event, text)
             return
-        proxy = None if name is None else self._borrowers.get(name) or self._proxies.get(name)
-        # Attaching configures the board, so the Hello that causes it must not do so again.
-        was_attached = proxy and proxy.endpoint is endpoint
         if isinstance(event, Hello):
             warnings = matching.outdated(port, event), *matching.warnings(port, event)
             for warning in filter(None, warnings):
                 text = matching.explain(warning, port, name, self._boards())
                 self._notifier.once(text, subject=event.name)
             self._discovery.note_board(port, event.name, event.unique_id)
+        self._pass_on(endpoint, event)
+
+    def _handle_joystick(self, endpoint: Endpoint, event: Event) -> None:
+        """A joystick's endpoint lasts from its `Hello` to its `Lost`."""
+        if isinstance(event, Lost):
+            self._detach_from(self._endpoints.pop(endpoint.port, None), event.reason)
+            asyncio.get_running_loop().call_soon(self._match)
+        else:
+            self._endpoints[endpoint.port] = endpoint
+            self._pass_on(endpoint, event)
+
+    def _pass_on(self, endpoint: Endpoint, event: Event) -> None:
+        name = endpoint.hello.name if endpoint.hello else ""
+        proxy = self._borrowers.get(name) or self._proxies.get(name)
+        # Attaching configures the board, so the Hello that causes it must not do so again.
+        was_attached = proxy and proxy.endpoint is endpoint
+        if isinstance(event, Hello):
             self._match()
         if proxy and proxy.endpoint is endpoint:
             if was_attached:

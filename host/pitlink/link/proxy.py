@@ -6,10 +6,9 @@ from pitlink.config.model import Board
 from pitlink.contract.board import BoardEvent, BoardJoined, BoardLost, BoardTime, OutputState
 from pitlink.contract.notices import Notice, Severity
 from pitlink.link.controls import Controls
-from pitlink.link.endpoint import Endpoint
 from pitlink.link.health import BoardHealth
+from pitlink.link.interface import Commands, Endpoint
 from pitlink.link.protocol import events
-from pitlink.link.protocol.connection import Connection
 from pitlink.parts.gauge import Gauge
 from pitlink.parts.stepper import Stepper
 
@@ -46,7 +45,7 @@ class BoardProxy:
         self.endpoint = endpoint
         self._configure()
 
-    def command(self, call: Callable[[Connection], None]) -> None:
+    def command(self, call: Callable[[Commands], None]) -> None:
         """Call the connection and send the result, unless the board is away."""
         if self.endpoint and self.endpoint.connected:
             call(self.endpoint.connection)
@@ -157,6 +156,8 @@ class BoardProxy:
                 cause = "inputs came faster than its line could carry, so presses may be missing"
                 remedy = "Check its cable, and for a contact that rattles"
                 self._emit(Notice(f"{name}: {cause}. {remedy}"))
+            case events.Remark(text, severity):
+                self._emit(Notice(f"{name}: {text}", severity))
             case events.FirmwareError(text) if text != self._last_error:
                 self._last_error = text
                 remedy = _OUT_OF_MEMORY if "MemoryError" in text else ""

@@ -13,7 +13,7 @@ from pitlink.contract.values import interpolate
 from pitlink.parts.ads1115 import Ads1115
 from pitlink.parts.base import Chip
 from pitlink.parts.circuit import Rail, Terminal, resistor
-from pitlink.parts.pins import PinRef
+from pitlink.parts.pins import JOYSTICK, PinRef
 
 FULL_SCALE = 4095
 SUPPLY_VOLTS = 3.3
@@ -63,6 +63,7 @@ _ADCS = {
     "esp32c3": Adc("ESP32-C3", ((0.0, 0), (2.9, FULL_SCALE))),
     "esp32c6": Adc("ESP32-C6", ((0.0, 0), (SUPPLY_VOLTS, 3350))),
     "blinka": Adc("MCP2221", _LINEAR, spread=0),
+    JOYSTICK: Adc("joystick", _LINEAR, spread=0),
 }
 
 

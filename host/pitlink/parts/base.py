@@ -42,6 +42,9 @@ class Part(Table, ABC):
     file_keys: ClassVar[tuple[str, ...]] = ()
     """Keys that name a file, which is looked for beside the board file that has the key."""
 
+    joystick_only: ClassVar[bool] = False
+    """It is a joystick's own motor, which no other board has."""
+
     name: str
 
     def pin_uses(self) -> Iterator[PinUse]:

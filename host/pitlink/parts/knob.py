@@ -19,7 +19,10 @@ class Knob(Contacts):
     kind = "knob"
     motion = Motion.ROTARY
 
-    pins: tuple[Pin, Pin] = Field(description="A and B. Turned clockwise, A closes first.")
+    pins: tuple[Pin, Pin] = Field(
+        description="A and B. Turned clockwise, A closes first. On a joystick, the button that "
+        "pulses clockwise, and then the other."
+    )
     edges: Literal[1, 2, 4] = Field(4, description="Changes of A or B from one detent to the next.")
     invert: bool = Field(False, description="Reverses its direction.")
 

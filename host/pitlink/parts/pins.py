@@ -13,7 +13,7 @@ class PinRef(NamedTuple):
     chip: str | None = None
     """The expander that it is on, or None for the board's own GPIO."""
     name: str | None = None
-    """What a Blinka adapter calls it, if that is not a number."""
+    """What a Blinka adapter or a joystick calls it, if that is not a number."""
 
     @property
     def written(self) -> int | str:
@@ -27,6 +27,21 @@ class PinRef(NamedTuple):
 # The firmware knows pins only by number, so these take the ones that no ESP32 has.
 NAMED_PINS = dict(enumerate("C0 C1 C2 C3 C4 C5 C6 C7 G0 G1 G2 G3 SDA SCL".split(), 50))  # noqa: SIM905
 _BY_NAME = {name: PinRef(number, name=name) for number, name in NAMED_PINS.items()}
+
+JOYSTICK = "joystick"
+"""The `chip` of a USB game controller. Its inputs are numbered in these three ranges."""
+BUTTONS = range(1000, 1256)
+AXES = range(2000, 2032)
+HAT_SIDES = ("up", "right", "down", "left")
+HATS = range(3000, 3000 + 8 * len(HAT_SIDES))
+JOYSTICK_PINS = {
+    number: PinRef(number, name=name)
+    for number, name in (
+        *((it, f"button.{it - BUTTONS.start}") for it in BUTTONS),
+        *((it, f"axis.{it - AXES.start}") for it in AXES),
+        *((it, f"hat.{(it - HATS.start) // 4}.{HAT_SIDES[(it - HATS.start) % 4]}") for it in HATS),
+    )
+}
 
 
 _PIN = re.compile(r"(?:(?P<chip>[\w-]+)\.|(?:GP)?IO ?|GP|D)?(?P<number>\d{1,4})", re.I | re.A)

@@ -8,6 +8,7 @@ from pitlink.parts.expander import Expander
 from pitlink.parts.pins import PinRef, PinUse, Role
 from pitlink.platforms.blinka import BLINKA, adapter_faults
 from pitlink.platforms.esp32 import MCUS, Mcu, Strap
+from pitlink.platforms.joystick import joystick_faults
 
 _MOST_SUGGESTED = 8
 
@@ -23,6 +24,7 @@ def pin_faults(
     uses = [(part, use) for part in parts for use in part.pin_uses()]
     if mcu == BLINKA:
         yield from adapter_faults(uses)
+    yield from joystick_faults(mcu, parts)
     taken = {use.pin.number for _, use in uses if use.pin.chip is None}
     first_users: dict[PinRef, tuple[Part, PinUse]] = {}
     pwm_channels = 0

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from pitlink.contract.notices import Severity
+
 
 @dataclass(frozen=True, slots=True)
 class Hello:
@@ -18,6 +20,8 @@ class Hello:
     """The GPIOs that its MicroPython keeps for PSRAM."""
     lacks_machine_code: bool = False
     """Its firmware is bytecode, though its chip could run machine code."""
+    joystick_pins: tuple[int, ...] = ()
+    """The numbers of the inputs that a joystick has."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +136,14 @@ class ConsoleLine:
 
 
 @dataclass(frozen=True, slots=True)
+class Remark:
+    """Words for the user, about a board that is scanned on this PC."""
+
+    text: str
+    severity: Severity = Severity.WARNING
+
+
+@dataclass(frozen=True, slots=True)
 class Lost:
     """The connection that `Hello` began is over. A new one is sought automatically."""
 
@@ -154,6 +166,7 @@ Event = (
     | Stats
     | FirmwareError
     | ConsoleLine
+    | Remark
     | Lost
 )
 
