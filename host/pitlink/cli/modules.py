@@ -57,7 +57,10 @@ def _details(module: "ModuleInfo") -> Iterator[str]:
     if module.parameters:
         yield "\nParameters:"
         yield from (row for it in module.parameters for row in _parameter_rows(it))
-    yield "\nParts, of which you name those that you have built:"
+    if module.parts and all(part.kind == "force" for part in module.parts):
+        yield "\nParts, which are all there unless you leave one out with NAME = []:"
+    else:
+        yield "\nParts, of which you name those that you have built:"
     yield from map(_part_row, module.parts)
     yield f"\nIts wiring is in {module.path}"
 

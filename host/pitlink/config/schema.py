@@ -15,6 +15,7 @@ from pitlink.config.state import Machine, Rule, Timer, Variable
 from pitlink.contract.sim import Dialect
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Input
+from pitlink.parts.force import Force
 from pitlink.parts.instruments import Instrument
 from pitlink.parts.switch import Button
 
@@ -101,7 +102,7 @@ def board_schema(dialects: Mapping[str, Dialect]) -> Schema:
     tables: Schema = {"var": _named(_table(build.keys(Variable) | followed))}
     overrides: Schema = {"var": _named(_table(followed))}
     for kind, model in kinds_of(Control).items():  # type: ignore[type-abstract]
-        output = readings if issubclass(model, Instrument) else shown
+        output = readings if issubclass(model, Instrument | Force) else shown
         bindings = actions if issubclass(model, Input) else dict.fromkeys(verbs, output)
         own = build.keys(model)
         # `[]` takes back an optional key that an included file sets.

@@ -9,6 +9,7 @@ from pitlink.guided.findings import Findings
 from pitlink.guided.part_pins import chips_behind, pins_of, wires_of
 from pitlink.parts.base import Output, OutputKind
 from pitlink.parts.dial import Dial
+from pitlink.parts.force import CENTRE, Force
 from pitlink.parts.gauge import Gauge, Scaled
 from pitlink.parts.grid import Grid
 from pitlink.parts.instruments import Attitude, Compass
@@ -18,6 +19,10 @@ from pitlink.parts.ws2812 import Pixel
 
 _SHAKE_SECONDS = 2
 _LEASE_PERIOD = 0.1
+_FORCE_SECONDS = 4
+_GENTLE_FORCE = 0.25
+"""The most that is tried, as a share of a joystick's full force."""
+_TRIED_CENTRE = 0.4
 
 
 def _trials(output: Output) -> list[tuple[OutputState, str]]:
@@ -56,8 +61,8 @@ def _show(session: BoardSession, output: Output, state: OutputState) -> None:
         session.show(output.channel_name(channel), state)
 
 
-async def _keep_shaking(session: BoardSession) -> None:
-    for _ in range(round(_SHAKE_SECONDS / _LEASE_PERIOD)):
+async def _keep_shaking(session: BoardSession, seconds: float = _SHAKE_SECONDS) -> None:
+    for _ in range(round(seconds / _LEASE_PERIOD)):
         session.proxy.command(lambda connection: connection.renew_lease())
         await asyncio.sleep(_LEASE_PERIOD)
 
@@ -92,8 +97,38 @@ def _blame_swap(output: Output, other: Output, findings: Findings) -> None:
         findings.add("Swapped wires", f"{text}. Exchange their wires, or their places in the file")
 
 
+async def _check_force(session: BoardSession, force: Force, findings: Findings) -> bool:
+    """A joystick can move a hand, so nothing is played until its user has agreed."""
+    way = force.direction(1)
+    doing = {
+        "spring": f"settle a little {way} of the middle, and spring back there",
+        "push": f"push {way}",
+        "vibration": f"shake {force.direction(-1)} and {way}",
+    }[force.effect]
+    warning = f"`{force.name}` will make the stick {doing}, gently, for {_FORCE_SECONDS} seconds."
+    if await session.console.choose(f"{warning} Hold it lightly. Ready?", "Y/n/s") != "y":
+        return False
+    try:
+        if force.effect == "spring":
+            session.show(force.channel_name(CENTRE), OutputState(_TRIED_CENTRE))
+        session.show(force.name, OutputState(min(1, _GENTLE_FORCE / force.strongest)))
+        await _keep_shaking(session, _FORCE_SECONDS)
+    finally:
+        _show(session, force, NO_DATA)
+    answer = await session.console.choose(f"Did the stick {doing}?", "Y/n/s")
+    await session.sleep(0)
+    if answer == "n":
+        remedy = "Check the joystick's own power supply, and close the sim"
+        if force.effect != "vibration":
+            remedy += ". If it went the opposite way, change `invert`"
+        findings.add("Dead output", f"`{force.name}` does not make the stick {doing}. {remedy}")
+    return answer != "s"
+
+
 async def check_output(session: BoardSession, output: Output, findings: Findings) -> bool:
     """Returns False if the output was skipped."""
+    if isinstance(output, Force):
+        return await _check_force(session, output, findings)
     name, controls = output.name, session.board.controls
     alike = {it.name: it for it in controls.values() if isinstance(it, type(output))}
     offered = "Y/n/s, or the name of another that does" if len(alike) > 1 else "Y/n/s"

@@ -11,6 +11,7 @@ from pitlink.bridge.status import Acted, ActedOnPanel, BridgeEvent, Rewired, Sho
 from pitlink.config.model import Board
 from pitlink.contract.board import NO_DATA, BoardJoined, BoardLost, Moved, PositionsRead, Turned
 from pitlink.parts.base import Control, Input, Output
+from pitlink.parts.force import Force
 from pitlink.parts.instruments import Instrument
 from pitlink.web.context import PageContext
 from pitlink.web.diagram import diagram
@@ -18,7 +19,7 @@ from pitlink.web.instruments import instrument_state
 from pitlink.web.legends import Legends
 from pitlink.web.pins import describe_pins
 from pitlink.web.trail import Trail
-from pitlink.web.widgets import Json, widget_layout, widget_state, zones_at
+from pitlink.web.widgets import Json, force_state, widget_layout, widget_state, zones_at
 
 _FRAME = 1 / 30
 _STATUS_EVERY = 0.25
@@ -129,6 +130,8 @@ class Feed:
         control = self._boards[board].controls.get(name) if board in self._boards else None
         if isinstance(control, Instrument):
             return instrument_state(control, self._context.outputs[board])
+        if isinstance(control, Force):
+            return force_state(control, self._context.outputs[board])
         if isinstance(control, Output):
             return widget_state(
                 self._boards[board], control, self._context.outputs[board].get(name, NO_DATA)

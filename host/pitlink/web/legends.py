@@ -13,6 +13,7 @@ from pitlink.expressions.formulas import reference
 from pitlink.expressions.templates import plain
 from pitlink.expressions.units import unit_in_name
 from pitlink.parts.base import Input, Motion, Output, OutputKind
+from pitlink.parts.force import Force
 from pitlink.sims import dialects
 from pitlink.web.context import PageContext
 from pitlink.web.widgets import Json, position_names, zones_at
@@ -95,7 +96,7 @@ def legends_of(boards: Sequence[Board], sim: _Sim | None) -> Json:
             flown = f"the {sim[1]}" if sim[1] else "this sim, which names no aircraft"
             notes[board.name] = f"Some controls are only for certain aircraft, and not for {flown}."
         for name, control in board.controls.items():
-            if isinstance(control, Output):
+            if isinstance(control, Output) and not isinstance(control, Force):
                 is_dial = control.shows is OutputKind.NUMBER
                 units[ids[name]] = _shared_unit(control, own) or _shared_unit(
                     control, every * is_dial

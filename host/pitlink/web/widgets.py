@@ -1,6 +1,7 @@
 """Chooses each control's widget from its class, so that a new part needs no page code."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from pitlink.config.model import Board
@@ -9,6 +10,7 @@ from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.expressions.templates import plain
 from pitlink.parts.base import Control, Input, Motion, Output, OutputKind
 from pitlink.parts.digits import DigitChip, Digits, lit_text
+from pitlink.parts.force import CENTRE, Force
 from pitlink.parts.gauge import Gauge, Scaled, finite
 from pitlink.parts.grid import SIZES, Grid
 from pitlink.parts.instruments import Instrument
@@ -124,6 +126,20 @@ def widget_state(board: Board, control: Output, state: OutputState) -> Json:
             )
             color, level = state.color or own_color, lamp_level(state)
             return {"says": "lit" if level else "dark", "level": level, "color": color}
+    return {"says": says}
+
+
+def force_state(force: Force, states: Mapping[str, OutputState]) -> Json:
+    """In words, as shares of the joystick's full force and of its travel."""
+    asked = force.asked(states)
+    strength, centre = asked["strength"], asked.get(CENTRE)
+    if strength is None:
+        return {"says": "no force"}
+    says = f"{abs(strength):.0%}"
+    if force.effect == "push" and says != "0%":
+        says += f" {force.direction(strength)}"
+    if centre and round(centre, 2):
+        says += f", centre {abs(centre):.0%} {force.direction(centre)}"
     return {"says": says}
 
 

@@ -21,6 +21,10 @@ type = "max7219"
 pins = { din = 38, clk = 39, cs = 40 }
 chain = 2
 """
+JOYSTICK = """
+chip = "joystick"
+device = "Stick"
+"""
 AIRCRAFT = ["c172p", "A320-200-CFM", "737-800YV", "777-200ER", "ufo"]
 MODULES = {module.type: module for module in list_modules()}
 USES = [
@@ -39,11 +43,12 @@ def board_text(name, parameters, board="m"):
         count = {"knob": 2, "selector": 3 if part.name == "three_way" else 5}.get(part.kind)
         if part.kind == "digits":
             keys[part.name] = {"chip": "windows", "offset": next(offsets)}
-        elif part.kind in ("dial", "attitude", "compass"):
+        elif part.kind in ("dial", "attitude", "compass", "force"):
             keys[part.name] = {}
         else:
             keys[part.name] = [*itertools.islice(pins, count)] if count else next(pins)
-    return f'module.{board} = {inline_toml(keys)}\n[board]\nname = "{board}"{HARDWARE}'
+    hardware = JOYSTICK if name == "force-feedback" else HARDWARE
+    return f'module.{board} = {inline_toml(keys)}\n[board]\nname = "{board}"{hardware}'
 
 
 def with_all_parts(folder, name, parameters):

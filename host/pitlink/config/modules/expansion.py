@@ -22,6 +22,7 @@ from pitlink.config.toml_file import File
 from pitlink.contract.notices import unknown
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Control, Key
+from pitlink.parts.force import Force
 from pitlink.parts.selector import Selector
 
 MAX_DEPTH = 8
@@ -261,6 +262,7 @@ class Expansion:
         # Instruments need no wires, so a module of nothing else is whole unless some are chosen.
         if all(can_be_on_page(it.kind) for it in parts) and not any(is_named):
             wired |= {it.name for it in parts}
+        wired |= {it.name for it in parts if it.kind == Force.kind}  # These have no pins to give.
         for name in {table.name: None for table in own if table.kind != "module"}:
             chosen = given.get(name, {}).pop("name", None)
             use.names[name] = str(chosen.value) if chosen else f"{use.name}_{name}"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pitlink.contract.notices import Severity
 from pitlink.link.joysticks import SdlError
+from pitlink.link.joysticks.forces import Forces
 from pitlink.link.joysticks.inputs import Inputs, is_blank
 from pitlink.link.joysticks.sdl import Change, Joystick, Poller
 from pitlink.link.protocol import events
@@ -28,6 +29,7 @@ class Scanner:
         self._poller, self._send_tagged = poller, send
         self._tag = 0
         self._inputs = Inputs((), self._send)
+        self._forces: Forces | None = None
         self._raw: dict[int, int] = {}
         self._injected: dict[int, int] = {}
         self._untouched: set[int] = set()
@@ -58,22 +60,33 @@ class Scanner:
     def end(self, reason: str) -> None:
         if self in self._poller.polled:
             self._poller.polled.remove(self)
+            self._close_forces()
             self._joystick.close()
             self._send(events.Lost(reason))
+
+    def _close_forces(self) -> None:
+        if self._forces:
+            self._forces.close()
+        self._forces = None
 
     def configure(self, tag: int, devices: Sequence[Device], idle: bytes) -> None:
         self._tag, self._owes_snapshot = tag, True
         self._inputs = Inputs(devices, self._send)
         self._injected.clear()
+        self._close_forces()
+        if (leased := [it for it in devices if it.leased]) and self in self._poller.polled:
+            self._forces = Forces(self._joystick.handle, leased, self._say)
         if lacking := sorted(self._inputs.pins - self._raw.keys()):
             names = ", ".join(str(JOYSTICK_PINS[pin]) for pin in lacking)
             self._say(f"the joystick has no {names}. {_inventory(self._raw)}. The rest works")
 
     def show(self, memory: bytes) -> None:
-        pass
+        if self._forces:
+            self._forces.show(memory)
 
     def renew_lease(self, at: float) -> None:
-        pass
+        if self._forces:
+            self._forces.renew(at)
 
     def ask_time(self, at: float) -> None:
         self._time_wanted = min(self._time_wanted, at)
@@ -118,6 +131,8 @@ class Scanner:
         if now >= self._time_wanted:
             self._time_wanted = math.inf
             self._send(events.TimeRead(now))
+        if self._forces:  # This is last, so that no move of this poll waits for a motor.
+            self._forces.tick(now)
         return moved
 
     def _take(self, changes: Sequence[Change], since: float, now: float) -> bool:

@@ -1,4 +1,5 @@
-"""Reads an instrument that is only on the page, in the form that one on a screen is read in."""
+"""Reads what no model can show: an instrument that is only on the page, in the form that one on a
+screen is read in, and the force that pitlink asks of a joystick."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,12 +7,16 @@ from typing import Any
 from pitlink.contract.board import NO_DATA, OutputState
 from pitlink.parts.base import Control
 from pitlink.parts.dial import Dial
+from pitlink.parts.force import Force
 from pitlink.parts.gauge import finite
 from pitlink.parts.grid import Grid
 from pitlink.parts.instruments import Compass, Instrument
 
 
 def page_reading(control: Control, shown: Mapping[str, OutputState]) -> Any:
+    if isinstance(control, Force):
+        asked = {name: it or 0.0 for name, it in control.asked(shown).items()}
+        return asked if control.effect == "spring" else asked["strength"]
     if isinstance(control, Grid):
         page = control.page(shown.get(control.name, NO_DATA))
         return ["".join(cell.character for cell in row).rstrip() for row in page]

@@ -11,6 +11,7 @@ import pytest
 from pitlink.emulator import arguments
 from pitlink.emulator.virtual_board import VirtualBoard
 from pitlink.parts.base import Input, Motion
+from pitlink.parts.force import Force
 from pitlink.parts.screens import is_only_on_page
 from pitlink.testing.hil.attached import Attached
 from pitlink.testing.hil.page_reading import page_reading
@@ -88,7 +89,7 @@ class PanelFixture(Observed):
         """What an output shows, where the firmware says an input is, or a knob's net detents."""
         control = arguments.named(name, self.board.controls, "control")
         self._waiter.check()
-        if is_only_on_page(control):
+        if is_only_on_page(control) or isinstance(control, Force):
             return page_reading(control, self._link.shown)
         if not isinstance(control, Input):
             return self._backend.read(name)

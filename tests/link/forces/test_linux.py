@@ -1,0 +1,98 @@
+"""The whole bridge and SDL's real Linux backend, over a made-up device file. See evdev.c."""
+
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support.daemon import Daemon
+from tools.standins.flightgear.server import StandIn
+from tools.waiting import until
+
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("cc"), reason="it needs Linux and a C compiler"
+)
+
+BOARD = """
+board = { name = "stick", chip = "joystick", device = "Test Stick" }
+force.s = { effect = "spring", axis = "pitch", flightgear = { value = "/half", centre = "/half" } }
+force.back = { effect = "push", axis = "pitch", flightgear = "{/half} / 4" }
+force.right = { effect = "push", axis = "roll", flightgear = "/half" }
+force.shake = { effect = "vibration", axis = "roll", frequency = 25, flightgear = "{/half} / 2" }
+"""
+
+
+class Device:
+    def __init__(self, folder, monkeypatch):
+        library, self._log = folder / "evdev.so", folder / "motors.log"
+        source = Path(__file__).with_name("evdev.c")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True, timeout=60)
+        os.mkfifo(folder / "events")
+        self._log.touch()
+        monkeypatch.setenv("LD_PRELOAD", str(library))
+        monkeypatch.setenv("EVDEV_FIFO", str(folder / "events"))
+        monkeypatch.setenv("EVDEV_LOG", str(self._log))
+        monkeypatch.setenv("SDL_JOYSTICK_DEVICE", "/dev/input/event0")
+
+    def calls(self, *names):
+        """The time, name and numbers of each."""
+        lines = map(str.split, self._log.read_text().split("\n")[:-1])
+        return [(float(at), name, [*map(int, rest)]) for at, name, *rest in lines if name in names]
+
+    def effects(self, name):
+        """The latest numbers of each effect of a kind, after its own number and its length."""
+        return [*{numbers[0]: numbers[2:] for _, _, numbers in self.calls(name)}.values()]
+
+
+def pushed(direction, level):
+    """To the right and towards the pilot. In linux/input.h, 0 is down and 0x4000 is left."""
+    angle, share = direction / 0x10000 * math.tau, level / 0x7FFF
+    return round(-math.sin(angle) * share, 2), round(math.cos(angle) * share, 2)
+
+
+def test_what_reaches_the_kernel(tmp_path, monkeypatch):
+    (tmp_path / "stick.toml").write_text(BOARD)
+    with StandIn() as sim:
+        sim.set("/half", 0.5)
+        device = Device(tmp_path, monkeypatch)
+        with Daemon(tmp_path / "stick.toml", "--flightgear", f"{sim.host}:{sim.port}") as bridge:
+
+            def is_steady():
+                pushes = {pushed(*it) for it in device.effects("constant")}
+                springs = [
+                    [round(it / 0x7FFF, 2) for it in each[1:]] for each in device.effects("spring")
+                ]
+                waves = [
+                    (way, round(peak / 0x7FFF, 2), ms)
+                    for way, peak, ms in device.effects("periodic")
+                ]
+                return (pushes, springs, waves) == (
+                    {(0, 0.05), (0.2, 0)},
+                    [[0, 0, 0.2, 0.5]],
+                    [(0x4000, 0.1, 40)],
+                )
+
+            until(is_steady, 60)
+            assert [numbers[1] for _, _, numbers in device.calls("autocentre", "gain")] == [0]
+
+            sim.pause()
+            bridge.wait_for("paused")
+            paused_at = time.monotonic()
+            time.sleep(0.4)
+            uploads = device.calls("spring", "constant", "periodic")
+            assert {numbers[1] for _, _, numbers in uploads} == {150}
+            assert {numbers[1] for _, _, numbers in device.calls("play")} == {1}
+            assert max(at for at, _, _ in uploads + device.calls("play")) + 0.15 < paused_at + 0.25
+
+            resumed_at = time.monotonic()
+            sim.pause(False)
+            until(lambda: device.calls("spring")[-1][0] > resumed_at, 60)
+            first = next(numbers for at, _, numbers in device.calls("spring") if at > resumed_at)
+            assert first[5] < 0.05 * 0x7FFF
+        assert len(device.calls("erase")) == 4
+        assert not bridge.said("will not feel")
