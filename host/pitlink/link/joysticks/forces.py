@@ -125,10 +125,12 @@ class _Effect:
             abs(new.strength - old.strength) + abs(new.centre - old.centre)
             for new, old in zip(settings, self._sent, strict=True)
         )
-        # A change too small to feel waits for the next run.
         if change > (_LEAST_CHANGE if is_wanted and not is_run_due else 0) or not is_playing:
             self._haptic.update(self._number, self._kind, settings)
             self._sent = settings
+        else:  # A change too small to feel waits for the next run, and is not counted as made.
+            for force, sent in zip(self.forces, self._sent, strict=True):
+                force.strength, force.centre = sent.strength, sent.centre
         # The clock is read again, since a call to the joystick can take any time.
         if is_run_due and time.monotonic() <= fresh_until:
             self._haptic.run(self._number)
