@@ -33,6 +33,9 @@ def launch_airliner(name: str) -> Iterator[RealSim]:
         "--prop:/sim/frame-rate-throttle-hz=20",
         "--prop:/sim/max-simtime-per-frame=0.05",
         "--visibility=1000",
+        # 2024.1 comes with no scenery, and an aircraft would float in the sea with no weight on
+        # its wheels. This makes the sea solid.
+        "--prop:int:/sim/fdm/surface/override-level=1",
         *(_a320_protectors() if name == A320 else ()),
     ) as running:
         sim = RealSim(running)

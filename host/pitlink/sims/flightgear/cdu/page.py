@@ -50,7 +50,8 @@ def _runs(label: Label, columns: int) -> Iterator[_Run]:
 
 
 def _line(runs: list[_Run], columns: int) -> str:
-    """Runs that would overlap move aside, so nothing is lost while the row has room."""
+    """Runs that would overlap move aside, so nothing is lost while the row has room. The grid cuts
+    a row that has none."""
     runs = sorted({it[:2]: it for it in runs}.values(), key=lambda it: it.left + it.right)
     gaps = [0, *(b.left - a.right > _NARROWEST_BLANK for a, b in itertools.pairwise(runs))]
     needed = sum(len(it.text) for it in runs)
@@ -60,7 +61,7 @@ def _line(runs: list[_Run], columns: int) -> str:
     for run, gap in zip(runs, gaps, strict=False):
         needed -= gap
         start = max(end + gap, min(run.column, columns - needed))
-        line += " " * (start - end) + run.style + run.text[: max(0, columns - start)]
+        line += " " * (start - end) + run.style + run.text
         end, needed = start + len(run.text), needed - len(run.text)
     return line or " "
 

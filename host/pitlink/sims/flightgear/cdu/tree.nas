@@ -4,6 +4,7 @@
 
 var MAX_NODES = 10000;
 var POLLS_A_SWEEP = 16;
+var POLLS_A_LOOK = 4;
 var END = "\x1f";
 var (BRANCH, WORD, NUMBER) = (1, 2, 3);
 var OF_A_CANVAS = {
@@ -21,7 +22,8 @@ var out = home.getNode("tree", 1);
 var (get, attribute) = (props._getValue, props._getAttribute);
 var (none, children, other) = ([], ["children"], [nil]);
 var (source, root, alarm, sent) = (nil, nil, nil, "");
-var (serial, room, may_look, is_sweep) = (0, 0, 0, 0);
+var (serial, room, may_look, is_sweep, owes_look) = (0, 0, 0, 0, 0);
+var seen = [];
 
 var find_source = func {
     if (!is_canvas) {
@@ -83,8 +85,9 @@ var own_text = func(it) {
 # Brings a branch's text up to date, and says whether that has changed. A quiet one costs only reads.
 var refresh = func(it) {
     if (attribute(it.node, children) != it.count) list_children(it);
-    var visible = it.visible == nil ? nil : get(it.visible, none);
-    if (visible == 0 or visible == "false") {
+    it.shown = it.visible == nil ? nil : get(it.visible, none);
+    if (it.name != "tf") append(seen, it);
+    if (it.shown == 0 or it.shown == "false") {
         var was_shown = size(it.text);
         it.text = "";
         return was_shown;
@@ -111,6 +114,16 @@ var refresh = func(it) {
     return 1;
 };
 
+# Most of a canvas is coordinates. This leaves them out, and so takes a fraction of the time.
+var has_same_words = func {
+    foreach (var it; seen) {
+        if (attribute(it.node, children) != it.count) return 0;
+        if (it.visible != nil and get(it.visible, none) != it.shown) return 0;
+        if (size(it.text)) foreach (var leaf; it.words) if (!streq(get(leaf[0], none), leaf[1])) return 0;
+    }
+    return 1;
+};
+
 var disarm = func {
     if (alarm != nil) removelistener(alarm);
     alarm = nil;
@@ -120,23 +133,37 @@ var publish = func(text) {
     if (!streq(text, sent)) out.setValue((serial += 1) ~ " " ~ (sent = text));
 };
 
+# An aircraft may write hundreds of properties at a time, so only the first write is heard.
+var arm = func {
+    may_look = 0;
+    alarm = setlistener(source, func {
+        disarm();
+        if (may_look) soon.start();
+    }, 0, 2);
+};
+
 var look = func {
     disarm();
+    (owes_look, seen) = (0, []);
     if (source == nil) return publish("missing ");
-    (room, may_look) = (MAX_NODES, 0);
+    room = MAX_NODES;
     call(refresh, [root], nil, nil, var errors = []);
     if (size(errors)) {
         source = nil;
         return publish("fault " ~ errors[0]);
     }
     publish("tree " ~ root.text);
-    # An aircraft may write hundreds of properties at a time, so only the first write is heard.
-    alarm = setlistener(source, func {
-        disarm();
-        if (may_look) soon.start();
-    }, 0, 2);
+    arm();
 };
-var soon = maketimer(0, func if (source != nil) look());
+
+# An aircraft may rewrite the same page all the time. What has only moved can wait for a few polls.
+var glance = func {
+    if (source == nil or alarm != nil) return;
+    if (!has_same_words()) return look();
+    owes_look = 1;
+    arm();
+};
+var soon = maketimer(0, glance);
 soon.singleShot = 1;
 
 var polls = 0;
@@ -145,7 +172,7 @@ var polled = setlistener(poll, func {
     if (poll.getValue() < 0) {
         removelistener(polled);
         disarm();
-        source = root = nil;
+        (source, root, seen) = (nil, nil, []);
         return out.setValue("");
     }
     may_look = 1;
@@ -157,6 +184,7 @@ var polled = setlistener(poll, func {
         is_sweep = 1;
         look();
         is_sweep = 0;
-    } elsif (alarm == nil and source != nil) look();
+    } elsif (owes_look and math.fmod(polls, POLLS_A_LOOK) == 0) look();
+    else glance();
     answer.setValue(serial ~ " " ~ (polls += 1));
 });
