@@ -14,7 +14,7 @@ from pitlink.web.binding_fields import BindingForm
 
 
 def switch_form():
-    return BindingForm(Switch.model_construct(name="s"), dialects()["flightgear"])
+    return BindingForm(Switch.model_construct(name="s"), dialects()["flightgear"], {})
 
 
 def test_every_shipped_binding_comes_back_from_the_fields_unchanged():
@@ -23,7 +23,7 @@ def test_every_shipped_binding_comes_back_from_the_fields_unchanged():
         table = Source(path).table
         for name, control in load_board(path, dialects()).controls.items():
             for sim in table[control.kind][name].keys() & {"panel", *dialects()}:
-                form = BindingForm(control, dialects().get(sim))
+                form = BindingForm(control, dialects().get(sim), {})
                 whole = inline_toml(table[control.kind][name][sim])
                 for toml in (share_of(control, it, whole) for it in channels_of(control)):
                     again = form.tables(form.toml(form.entries(toml), ""))
@@ -58,7 +58,7 @@ def test_a_field_changes_only_its_own_line_of_a_list():
 
 def test_a_lamp_is_offered_only_the_keys_that_it_reads_in_that_sim():
     lamp = Led.model_construct(name="lamp")
-    forms = {sim: BindingForm(lamp, it).describe() for sim, it in dialects().items()}
+    forms = {sim: BindingForm(lamp, it, {}).describe() for sim, it in dialects().items()}
     assert list(forms["flightgear"]["verbs"]) == ["value", "control"]
     assert list(forms["xplane"]["verbs"]) == ["value"]
     assert "blink" in forms["xplane"]["fields"] and "format" not in forms["xplane"]["fields"]

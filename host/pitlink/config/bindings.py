@@ -18,7 +18,7 @@ from pitlink.config.report import Report, keys_of
 from pitlink.config.state import Machine, Rule, Transition
 from pitlink.contract.notices import Severity, unknown
 from pitlink.contract.sim import Dialect
-from pitlink.parts.base import Control, Input, Key, Output, OutputKind
+from pitlink.parts.base import Chip, Control, Input, Key, Output, OutputKind
 
 MAX_ACTIONS = 64
 _LONGEST_LIST = 16  # lines
@@ -32,6 +32,7 @@ class BindingReader:
         self.report = report
         self.board = board
         self.dialects = dialects
+        self.chips: Mapping[str, Chip] = {}
         self.keys = [PANEL, *dialects]
         self.bindings: dict[tuple[str | None, str], BindingSet] = defaultdict(BindingSet)
         self.own_names: list[tuple[Key, str]] = []
@@ -108,7 +109,7 @@ class BindingReader:
             can_pass = "control" in table and control.shows is not OutputKind.NUMBER
             settled = "when" not in table and not can_pass
             if choice := self.validate(OutputBinding, table, place, sim, []):
-                for name, text in output_binding_faults(choice, control):
+                for name, text in output_binding_faults(choice, control, self.chips):
                     self.report.add((*place, name), text)
                 if choice.control is not None:
                     is_last = table is tables[-1][0]

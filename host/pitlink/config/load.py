@@ -92,6 +92,7 @@ class BoardReader:
         self.tables = self._named_tables(source)
         is_joystick = isinstance(heading, dict) and fold(heading.get("chip")) == JOYSTICK
         self.hardware = Hardware(self.report, self.tables, self.wiring.keys, is_joystick)
+        self.wiring.chips = self.hardware.chips
         self.state: dict[str, State] = {}
         for (kind, name), table in self.tables.items():
             if kind in STATE_KINDS:

@@ -1,6 +1,6 @@
 """What an output shows: one choice of a binding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from pitlink.contract.actions import Value
 from pitlink.contract.sim import Dialect, ShownAs
 from pitlink.contract.values import truth
 from pitlink.expressions.formulas import Expression, Lookup, reference
-from pitlink.parts.base import Output, OutputKind, Table
+from pitlink.parts.base import Chip, Output, OutputKind, Table
 from pitlink.parts.colors import Color
 from pitlink.parts.grid import Grid
 
@@ -52,14 +52,17 @@ _KEYS_READ = {
 }
 
 
-def output_binding_faults(choice: OutputBinding, control: Output) -> Iterator[tuple[str, str]]:
-    read = _KEYS_READ[control.shows] | ({"color"} & set(type(control).model_fields))
+def output_binding_faults(
+    choice: OutputBinding, control: Output, chips: Mapping[str, Chip]
+) -> Iterator[tuple[str, str]]:
+    read = _KEYS_READ[control.shows] | ({"color"} if control.has_colors(chips) else set())
     if choice.text and control.shows is OutputKind.TEXT:
         read -= {"value", "units", "table", "labels", "format"}
     if choice.control is not None:
         read = read - {"value", "text"} | {"control"}
     for key in choice.model_fields_set - read:
-        yield key, f"`{key}` does nothing in this binding of a {control.kind}. Remove it"
+        cause = "its display has one colour, so " * (key == "color" and control.kind == "text")
+        yield key, f"{cause}`{key}` does nothing in this binding of a {control.kind}. Remove it"
     is_dimmed = choice.brightness and control.shows is OutputKind.LEVEL
     if not (choice.value or choice.text or is_dimmed or choice.control is not None):
         yield "value", "say what to show, with `value`"

@@ -4,6 +4,7 @@ An instrument has a radius of 100. Its centre is (0, 0), y runs down, and angles
 clockwise from the top."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -46,6 +47,8 @@ Shape = Polygon | Label | Photo
 class Art(NamedTuple):
     shapes: tuple[Shape, ...]
     bounds: Box = WHOLE
+    is_soft: bool = False
+    """A board turns a picture by taking the nearest pixel, which frays a sharp edge."""
 
 
 class Follows(NamedTuple):
@@ -83,9 +86,35 @@ class Readout:
     decimals: int
 
     def text(self, reading: float | None) -> str:
-        """What is too wide is never cut, since the rest would pass for the number."""
-        text = "-" * self.digits if reading is None else f"{reading:z.{self.decimals}f}"
-        return text.rjust(self.digits) if len(text) <= self.digits else "#" * self.digits
+        """What is too wide loses decimals. It is never cut, since the rest would pass for it."""
+        if reading is None:
+            return "-" * self.digits
+        texts = (f"{reading:z{self.digits}.{it}f}" for it in range(self.decimals, -1, -1))
+        return next((it for it in texts if len(it) == self.digits), "#" * self.digits)
+
+
+# A screen's font has no accents, so they are drawn. Each is a list of lines, from the middle of a
+# letter's top, in shares of the label's size. A cedilla is measured from its foot.
+ACCENTS: dict[str, list[list[Point]]] = {
+    "\N{COMBINING DIAERESIS}": [[(x, -0.2), (x, -0.09)] for x in (-0.12, 0.12)],
+    "\N{COMBINING ACUTE ACCENT}": [[(-0.06, -0.09), (0.12, -0.24)]],
+    "\N{COMBINING GRAVE ACCENT}": [[(0.06, -0.09), (-0.12, -0.24)]],
+    "\N{COMBINING CIRCUMFLEX ACCENT}": [[(-0.16, -0.09), (0, -0.23), (0.16, -0.09)]],
+    "\N{COMBINING CARON}": [[(-0.16, -0.24), (0, -0.1), (0.16, -0.24)]],
+    "\N{COMBINING TILDE}": [[(-0.19, -0.11), (-0.07, -0.2), (0.07, -0.12), (0.19, -0.21)]],
+    "\N{COMBINING RING ABOVE}": [[(0, -0.07), (0.1, -0.17), (0, -0.27), (-0.1, -0.17), (0, -0.07)]],
+    (CEDILLA := "\N{COMBINING CEDILLA}"): [[(0, 0), (0.08, 0.14), (-0.08, 0.22)]],
+}
+
+
+def on_screens(character: str) -> bool:
+    """Whether a label on a screen can have it."""
+    parts = unicodedata.normalize("NFD", character)
+    return all(it.isascii() or it in ACCENTS or it in "°±·" for it in parts)
+
+
+def grown(box: Box, across: float, down: float) -> Box:
+    return box[0] - across, box[1] - down, box[2] + across, box[3] + down
 
 
 def polar(radius: float, angle: float) -> Point:

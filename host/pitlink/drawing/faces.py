@@ -22,7 +22,7 @@ from pitlink.drawing.art import (
     tick,
 )
 
-_BEZEL = "#484848"
+_BEZEL, _DIM = "#484848", "#a0a0a0"
 _SKY, _GROUND, _BUG, _NORTH = "#2878d8", "#804818", "#00ffff", "#ff00ff"
 CASE = (rectangle(WHOLE, BLACK), disc(RADIUS, _BEZEL), disc(RADIUS - 2, BLACK))
 
@@ -75,12 +75,13 @@ def _card() -> Art:
     # Its corners are filled, since a picture with no clear pixels is the quickest to turn.
     shapes: list[Shape] = [rectangle(WHOLE, BLACK)]
     for degrees in range(0, 360, 5):
-        shapes.append(tick(degrees, *((86, 93, 1.4) if degrees % 10 else (80, 93, 2))))
+        short, long = tick(degrees, 87, 93, 1.8, _DIM), tick(degrees, 82, 93, 2.3)
+        shapes.append(short if degrees % 10 else long)
     for degrees in range(0, 360, 30):
         text = str(degrees // 10) if degrees % 90 else "NESW"[degrees // 90]
-        shapes.append(Label(text, polar(68, degrees), 17 if degrees % 90 else 21, angle=degrees))
+        shapes.append(Label(text, polar(69, degrees), 20 if degrees % 90 else 24, angle=degrees))
     shapes.append(mirrored([(0, -58), (4.5, -49)], _NORTH))
-    return Art(tuple(shapes), (-_CARD, -_CARD, _CARD, _CARD))
+    return Art(tuple(shapes), (-_CARD, -_CARD, _CARD, _CARD), is_soft=True)
 
 
 def compass() -> list[Layer]:
@@ -104,9 +105,11 @@ def compass() -> list[Layer]:
 
 
 def needle(length: float, color: str) -> Art:
-    """A shorter needle is wider, as an altimeter's is."""
+    """A shorter needle is wider, as an altimeter's is. Its dark edge sets it off from whatever
+    it crosses, be that a number, another needle or a white picture."""
     half = 2.6 + 0.05 * max(0, 85 - length)
     return around(
+        mirrored([(0, -length - 2), (half + 1, 9 - length), (half + 1, 0)], BLACK),
         mirrored([(0, -length), (half, 9 - length), (half, 0)], color),
         mirrored([(half, -8), (half + 1, 20)], _BEZEL),
     )

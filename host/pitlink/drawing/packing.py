@@ -92,7 +92,7 @@ def _photo(image: Image.Image) -> bytes:
     """Grain makes short runs, so a picture is smoothed until a board has room for it."""
     for colors, smoothing in (31, 0), (16, 0.7), (8, 1), (8, 2), (4, 4), (2, 8):
         plain = image.convert("RGB").filter(ImageFilter.GaussianBlur(smoothing))
-        plain = plain.quantize(colors, Image.Quantize.FASTOCTREE)
+        plain = plain.quantize(colors, Image.Quantize.MAXCOVERAGE, kmeans=2)
         if len(data := _picture(plain.convert("RGBA"), _STILL_COLORS)) <= _MOST_PHOTO_BYTES:
             break
     return data

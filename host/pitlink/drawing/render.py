@@ -2,14 +2,18 @@
 
 import io
 import math
+import unicodedata
 from functools import lru_cache
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from pitlink.drawing.art import RADIUS, Art, Label, Photo, Point, Polygon
+from pitlink.drawing.art import ACCENTS, CEDILLA, RADIUS, Art, Label, Photo, Point, Polygon
 
 _SUPERSAMPLING = 4
 _MOST_DRAWN_PIXELS = 2400
+_SOFTNESS = 0.5
+_TALLEST = 2.2
+"""In a cell that is higher than this many widths, a character grows no more."""
 MAX_PHOTO_PIXELS = 50_000_000
 
 # The font lacks these, which a CDU uses. Each is a list of lines in a square of 1.
@@ -36,7 +40,10 @@ def open_photo(data: bytes) -> Image.Image:
         photo = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP"))
         if photo.width * photo.height > MAX_PHOTO_PIXELS:
             raise Image.DecompressionBombError
-        return (ImageOps.exif_transpose(photo) or photo).convert("RGBA")
+        upright = ImageOps.exif_transpose(photo) or photo
+        if upright.mode == "I;16":  # Pillow would take all but the darkest greys for white.
+            upright = upright.point(lambda level: level / 256)
+        return upright.convert("RGBA")
     except Image.DecompressionBombError:
         raise ValueError(f"it has over {MAX_PHOTO_PIXELS:,} pixels. Make it smaller") from None
     except (OSError, SyntaxError):
@@ -70,27 +77,42 @@ def render(art: Art, diameter: int, *, doubled: bool = False) -> Image.Image:
             case Photo(data):
                 image.alpha_composite(ImageOps.fit(open_photo(data), image.size))
     image = image.convert("RGBa")
+    if art.is_soft:
+        image = image.filter(ImageFilter.GaussianBlur(_SOFTNESS * factor))
     if doubled:
         return image.filter(ImageFilter.BoxBlur(factor / 4)).reduce(factor // 2).convert("RGBA")
     return image.reduce(factor).convert("RGBA")
 
 
 def _lettering(label: Label, scale: float) -> Image.Image:
+    text, accents = "", []
+    for character in unicodedata.normalize("NFD", label.text):
+        if character not in ACCENTS:
+            text += character
+        elif text:
+            accents.append((len(text) - 1, character))
     size = label.size * scale
-    length = _font(round(size)).getlength(label.text)
-    size = round(size * min(1, label.widest * scale / max(length, 1)))
+    length = _font(round(size)).getlength(text)
+    size = max(1, round(size * min(1, label.widest * scale / max(length, 1))))
     font = _font(size)
-    mask = Image.new("L", (round(font.getlength(label.text)) + size, 2 * size))
+    mask = Image.new("L", (round(font.getlength(text)) + size, 2 * size))
     # The baseline is placed so that capitals and digits are centred.
-    origin = mask.width / 2, (mask.height - font.getbbox("H", anchor="ls")[1]) / 2
-    ImageDraw.Draw(mask).text(origin, label.text, 255, font, "ms", stroke_width=size / 60)
+    left, baseline = size / 2, (mask.height - font.getbbox("H", anchor="ls")[1]) / 2
+    pen = ImageDraw.Draw(mask)
+    pen.text((left, baseline), text, 255, font, "ls", stroke_width=size / 60)
+    for at, accent in accents:
+        x = left + font.getlength(text[:at]) + font.getlength(text[at]) / 2
+        y = baseline + (accent != CEDILLA) * font.getbbox(text[at], anchor="ls")[1]
+        for line in ACCENTS[accent]:
+            points = [(x + across * size, y + down * size) for across, down in line]
+            pen.line(points, 255, max(1, round(size / 9)), "curve")
     return mask.rotate(-label.angle, Image.Resampling.BICUBIC, expand=True) if label.angle else mask
 
 
 def glyph(character: str, width: int, height: int, size: float) -> Image.Image:
     """How much a character covers each pixel of its cell. `size` is a share of its height."""
     cell = Image.new("L", (width * _SUPERSAMPLING, height * _SUPERSAMPLING))
-    font = _font(round(size * cell.height))
+    font = _font(round(size * min(cell.height, _TALLEST * cell.width)))
     baseline, capital = 0.78 * cell.height, -font.getbbox("H", anchor="ls")[1]
     room = 0.88 * cell.width
     if character in _SYMBOLS:

@@ -158,6 +158,10 @@ class Output(Control):
         """The readings that it shows, each wired by its name. "" is the one that needs no name."""
         return ("",)
 
+    def has_colors(self, chips: Mapping[str, Chip]) -> bool:
+        """Whether a binding can choose its colour."""
+        return "color" in type(self).model_fields
+
     def channel_name(self, channel: str) -> str:
         """What bindings, states and painters call one of its readings."""
         return f"{self.name}.{channel}" if channel else self.name

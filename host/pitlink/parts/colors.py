@@ -8,6 +8,7 @@ from pydantic import AfterValidator
 _COLORS = {
     "red": "#ff0000", "green": "#00ff00", "blue": "#0000ff", "white": "#ffffff",
     "amber": "#ff7000", "yellow": "#ffc000", "cyan": "#00ffff", "magenta": "#ff00ff",
+    "black": "#000000",
 }  # fmt: skip
 
 

@@ -9,11 +9,12 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from pitlink.contract.values import interpolate
-from pitlink.drawing import faces
+from pitlink.drawing import faces, scale
 from pitlink.drawing.art import (
     BLACK,
     WHITE,
     Art,
+    Box,
     Follows,
     Label,
     Layer,
@@ -22,7 +23,8 @@ from pitlink.drawing.art import (
     Shape,
     band,
     flag,
-    polar,
+    grown,
+    on_screens,
     rectangle,
     tick,
 )
@@ -109,7 +111,9 @@ class Dial(Instrument, Scaled):
     )
     labels: Sequence[Caption] | None = Field(None, description="In place of the marks' numbers.")
     divisions: int | None = Field(None, ge=1, le=10, description="Spaces from mark to mark.")
-    divide: float = Field(1, ge=1e-6, le=1e9, description="The marks' numbers are divided by this.")
+    divide: float | None = Field(
+        None, ge=1e-6, le=1e9, description="Divides the marks' numbers. By default, long ones are."
+    )
     arcs: Sequence[Arc] = Field((), max_length=12)
     needles: Sequence[Needle] = Field((Needle(),), min_length=1, max_length=4)
     window: Annotated[
@@ -143,13 +147,20 @@ class Dial(Instrument, Scaled):
             yield from wrong_range
             return
         low, high = self.range
-        yield from self._scale_faults()
-        if isinstance(self.marks, float) and not (high - low) / _MOST_MARKS <= self.marks:
+        if high - low < max(1e-6, 1e-8 * abs(low)):
+            yield ("range",), "its ends are too close for a scale. Show it in a smaller unit"
+            return
+        yield from self._caption_faults()
+        if wrong_scale := list(self._scale_faults()):
+            yield from wrong_scale
+        elif isinstance(self.marks, float) and self.marks <= 0:
+            yield ("marks",), "a step must be above 0"
+        elif isinstance(self.marks, float) and not (high - low) / _MOST_MARKS <= self.marks:
             yield ("marks",), f"this step gives over {_MOST_MARKS} marks. Make it larger"
         elif any(not low <= it <= high for it in self._marks()):
             yield ("marks",), "one is off the dial. Keep them within `range`"
         elif self.labels is not None and len(self.labels) != len(self._marks()):
-            marks = ", ".join(f"{it:g}" for it in self._marks())
+            marks = ", ".join(map(scale.number, self._marks()))
             yield ("labels",), f"give one for each mark: {marks}"
         for index, arc in enumerate(self.arcs):
             if not low <= arc.range[0] <= arc.range[1] <= high:
@@ -168,87 +179,105 @@ class Dial(Instrument, Scaled):
             yield ("scale",), "the readings must rise from pair to pair. Put them in order"
         elif not (min(turns) > 0 or max(turns) < 0) or abs(sum(turns)) > 360:
             yield ("scale",), "the degrees must all rise or all fall, by at most 360 in all"
+        elif abs(sum(turns)) < 30:
+            yield ("scale",), "the degrees must span at least 30, or no number has room"
         elif readings[0] > self.range[0] or readings[-1] < self.range[1]:
             yield ("scale",), "it covers less than `range`. Add pairs for the dial's ends"
 
+    def _caption_faults(self) -> Iterator[tuple[Key, str]]:
+        captions = {"title": self.title, "unit": self.unit, "labels": "".join(self.labels or ())}
+        for key, text in captions.items():
+            if not text.isprintable():
+                yield (key,), "write it on one line, with no tab"
+            elif self.chip and (missing := [it for it in text if not on_screens(it)]):
+                remedy = "Write it in Latin letters, or put it in a `picture`"
+                yield (key,), f"a screen's lettering has no `{missing[0]}`. {remedy}"
+
+    def _degrees(self, low: float, high: float) -> float:
+        return abs(self.angle(high) - self.angle(low))
+
     @property
-    def _step(self) -> float:
-        """A round number that leaves at least 24 degrees between the marks of an even scale."""
-        if isinstance(self.marks, float):
-            return self.marks
-        low, high = self.range
-        least = (high - low) * 24 / max(abs(self.angle(high) - self.angle(low)), 48)
-        decade = 10.0 ** math.floor(math.log10(least))
-        return next(it * decade for it in (1, 2, 5, 10) if it * decade >= least * 0.999)
+    def _step(self) -> float | None:
+        """None unless the marks are evenly spaced readings."""
+        if self.marks is None and len(self.points) == 2:
+            low, high = self.range
+            return scale.even_step(low, high, self._degrees(low, high))
+        return self.marks if isinstance(self.marks, float) else None
 
     def _marks(self) -> list[float]:
         if isinstance(self.marks, Sequence):
             return list(self.marks)
-        first, last = (round(it / self._step, 6) for it in self.range)
-        counts = range(math.ceil(first), math.floor(last) + 1)
-        return [min(self.range[1], max(self.range[0], it * self._step)) for it in counts]
+        if self._step:
+            return scale.multiples(self._step, *self.range)
+        low, high = self.range
+        bends = [it for it in self.points if low < it[0] < high]
+        return scale.uneven_marks([(low, self.angle(low)), *bends, (high, self.angle(high))])
 
-    def _small_marks(self) -> list[float]:
-        marks = sorted(self._marks())
-        if not isinstance(self.marks, Sequence) and marks:
+    def _small_marks(self) -> Iterator[float]:
+        marks, (low, high) = sorted(self._marks()), self.range
+        if self._step and marks:
             marks = [marks[0] - self._step, *marks, marks[-1] + self._step]
-        found = []
         for before, after in itertools.pairwise(marks):
-            spaces = self.divisions or (4 if f"{after - before:e}"[0] in "248" else 5)
-            found += [before + (after - before) * it / spaces for it in range(1, spaces)]
-        return [it for it in found if self.range[0] <= it <= self.range[1]]
+            # The range may end between two marks.
+            if (span := after - before) and (shown := min(after, high) - max(before, low)):
+                degrees = self._degrees(before, after) * span / shown
+                spaces = self.divisions or scale.spaces(span, degrees)
+                readings = (before + span * it / spaces for it in range(1, spaces))
+                yield from (it for it in readings if low <= it <= high)
 
-    def _scale_shapes(self) -> Iterator[Shape]:
-        lines = []
-        for index, arc in enumerate(self.arcs):
-            (low, high), (first, last) = arc.range, map(self.angle, arc.range)
-            # An arc that overlaps an earlier one lies inside it, as an airspeed's white arc does.
-            earlier = self.arcs[:index]
-            outer = _RIM - 6 * any(it.range[0] < high and low < it.range[1] for it in earlier)
-            if low == high:
-                lines.append(tick(first, 79, _RIM, 3.5, arc.color))
-            else:
-                yield band(outer - 6, outer, first, last, arc.color)
-        yield from (tick(self.angle(it), 88, _RIM, 1.3) for it in self._small_marks())
+    def _bands(self) -> Iterator[Shape]:
+        """An arc that overlaps earlier ones lies inside them, as an airspeed's white arc does."""
+        lanes: list[tuple[Arc, int]] = []
+        for arc in (it for it in self.arcs if it.range[0] < it.range[1]):
+            low, high = arc.range
+            taken = {lane for it, lane in lanes if it.range[0] < high and low < it.range[1]}
+            lanes.append((arc, min(set(range(len(lanes) + 1)) - taken)))
+        for arc, lane in lanes:
+            width = min(6, 15 / (1 + max(it for _, it in lanes)))
+            outer, (first, last) = _RIM - width * lane, map(self.angle, arc.range)
+            yield band(outer - width, outer, first, last, arc.color)
+
+    def _scale_shapes(self, window: Box | None) -> Iterator[Shape]:
         marks = self._marks()
+        yield from self._bands()
+        yield from (tick(self.angle(it), 88, _RIM, 1.3) for it in self._small_marks())
         yield from (tick(self.angle(it), 82, _RIM, 2.4) for it in marks)
-        yield from lines
-        texts = self.labels or [f"{it / self.divide:z.10g}" for it in marks]
-        longest = max(map(len, texts), default=0)
-        size, placed = (18 if longest < 3 else 15 if longest < 4 else 13), list[float]()
-        for reading, text in zip(marks, texts, strict=True):
-            angle = self.angle(reading)
-            # On a full circle the last number would fall on the first.
-            if all(abs((angle - it + 180) % 360 - 180) > 12 for it in placed):
-                placed.append(angle)
-                half_width = min(0.29 * size * len(text), 20)
-                x, y = polar(1, angle)
-                radius = 79 - abs(x) * half_width - abs(y) * 0.45 * size
-                yield Label(text, polar(radius, angle), size, widest=40)
+        for arc in (it for it in self.arcs if it.range[0] == it.range[1]):
+            yield tick(self.angle(arc.range[0]), 79, _RIM, 3.5, arc.color)
+        by, unit = self.divide or (1 if self.labels else scale.divisor(marks)), self.unit
+        if by != 1 and not self.divide:
+            unit = f"{unit} x {scale.number(by)}".strip()
+        texts = self.labels or [scale.number(it / by) for it in marks]
+        placed = list(map(scale.Mark, map(self.angle, marks), texts))
+        numbers = scale.numbers(placed, window, are_even=bool(self._step and not self.labels))
+        yield from numbers
+        yield scale.caption(Label(self.title, (0, -30), 13), numbers)
+        # Between the hub and a window the needle's tail would cover it, so that is a last resort.
+        rows = (56, 17) if window else (32,)
+        units = [scale.caption(Label(unit, (0, y), 11, "#c0c0c0"), numbers) for y in rows]
+        yield next(filter(scale.has_room, units), units[-1])
 
     def _readout(self, window: Window) -> Readout:
         low, high = self.range
         decimals = window.decimals
         if decimals is None:
-            decimals = min(4, max(0, 2 - math.floor(math.log10(high - low) + 0.4)))
+            decimals = max(0, 2 - math.floor(math.log10(high - low) + 0.4))
         turns = [it.per_turn for it in self.needles if it.per_turn]
         widest = max(len(f"{it:.{decimals}f}") for it in (low, high, *turns))
-        digits = window.digits or min(9, max(5, decimals + 3) if window.name else widest)
-        half = min(5.5 * digits, 33)
+        digits = window.digits or min(11, max(5, decimals + 3) if window.name else widest)
+        half = min(5.5 * digits, max(25, 3.5 * digits))
         return Readout(window.name, (-half, 27, half, 45), digits, decimals)
 
     def describe(self) -> Sequence[Layer | Readout]:
         shapes: list[Shape] = [*faces.CASE]
         readouts = [self._readout(self.window)] if self.window else []
+        frames = [grown(it.bounds, 3, 2) for it in readouts]
         if self.picture:
             shapes.append(Photo(self.picture.data))
         else:
-            shapes += self._scale_shapes()
-            shapes.append(Label(self.title, (0, -30), 13, widest=76))
-            shapes.append(Label(self.unit, (0, 17 if readouts else 32), 11, "#c0c0c0", widest=76))
-        for left, top, right, bottom in (it.bounds for it in readouts):
-            shapes.append(rectangle((left - 3, top - 2, right + 3, bottom + 2), "#808080"))
-            shapes.append(rectangle((left - 2, top - 1, right + 2, bottom + 1), BLACK))
+            shapes += self._scale_shapes(frames[0] if frames else None)
+        for frame in frames:
+            shapes += rectangle(frame, "#808080"), rectangle(grown(frame, -1, -1), BLACK)
         needles = [
             Layer(
                 faces.needle(100 * it.length, it.color),

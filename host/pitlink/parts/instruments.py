@@ -61,6 +61,12 @@ class Instrument(Output, Drawn):
             text = f"it does not fit on the screen, which is {width} pixels wide and {height} high"
             yield ("at" if self.at else "diameter",), f"{text}. Move it, or lower its `diameter`"
 
+    def cautions(self, mcu: str, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        if isinstance(screen := chips.get(self.chip or ""), Screen):
+            left, top, right, bottom = self.box(screen)
+            if screen.lacks((left + right) / 2, (top + bottom) / 2, (right - left) / 2):
+                yield ("at",), "the screen is round, and cuts part of it off. Move it inwards"
+
     def _font(self, readout: Readout, scale: float) -> Font:
         left, top, right, bottom = readout.bounds
         width = int((right - left) * scale / readout.digits)

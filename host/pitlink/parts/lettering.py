@@ -46,6 +46,9 @@ def dimmed(color: str, brightness: float) -> str:
 
 def _rgb332(color: str) -> int:
     red, green, blue = bytes.fromhex(color[1:])
+    # A colour that is dimmed below the fewest levels must not vanish.
+    if 0 < (strongest := max(red, green, blue)) < 85:
+        red, green, blue = (it * 85 // strongest for it in (red, green, blue))
     if red == green == blue:  # Blue has the fewest levels, and a grey must not turn yellow.
         red = green = (blue + 42) // 85 * 85
     return (red + 18) * 7 // 255 << 5 | (green + 18) * 7 // 255 << 2 | (blue + 42) // 85

@@ -2,6 +2,7 @@
 
 Each gathers the layers of the controls that are on it. docs/dev/screens.md gives the formats."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
@@ -107,6 +108,7 @@ _ST7796 = Controller(
 
 class Screen(Chip):
     is_built_in: ClassVar[bool] = False
+    is_round: ClassVar[bool] = False
     has_fonts: ClassVar[bool] = True
 
     pins: ScreenPins
@@ -142,6 +144,13 @@ class Screen(Chip):
         """Rows and columns of small characters."""
         width, height = self.shown_size
         return height // CELL_HEIGHT, width // CELL_WIDTH
+
+    def lacks(self, x: float, y: float, radius: float = 0) -> bool:
+        """Whether a point, or a disc around it, lies beyond the rim of a round glass."""
+        columns, rows = self.controller.ram
+        left, top = self._origin()
+        middle = columns / 2 - left, rows / 2 - top
+        return self.is_round and math.dist((x, y), middle) + radius > columns / 2 + 1
 
     @property
     def _margins(self) -> tuple[int, int, int, int]:
@@ -279,6 +288,7 @@ class Screen(Chip):
 
 class Gc9a01(Screen):
     kind = "gc9a01"
+    is_round = True
 
     @property
     def controller(self) -> Controller:

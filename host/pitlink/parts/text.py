@@ -80,6 +80,16 @@ class Text(Output, Drawn):
                     reach = f"this field reaches {key} {last}, and the last is {count - 1}"
                     yield (key,), f"{reach}. Move it, or make it smaller"
 
+    def cautions(self, mcu: str, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
+        if isinstance(screen := chips[self.chip], Screen):
+            left, top, right, bottom = self.box(screen)
+            if any(screen.lacks(x, (top + bottom) / 2) for x in (left, right)):
+                remedy = "Move it towards the middle, which is row 7 and column 15"
+                yield ("row",), f"the screen is round, and cuts this field off. {remedy}"
+
+    def has_colors(self, chips: Mapping[str, Chip]) -> bool:
+        return not isinstance(chips.get(self.chip), TextChip)
+
     def claims(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
         for row, column in self.places():
             yield ("column",), f"row {row}, column {column} of `{self.chip}`"

@@ -73,7 +73,7 @@ class _Wiring:
             raise ValueError(f"`{self.control.name}` has no reading {self.channel!r:.40}")
         if sim != PANEL and sim not in dialects():
             raise ValueError(f"There is no sim {sim!r:.40}")
-        self.sim, self.form = sim, BindingForm(self.control, dialects().get(sim))
+        self.sim, self.form = sim, BindingForm(self.control, dialects().get(sim), self.board.chips)
         self.title = "the sim" if sim == PANEL else dialects()[sim].title
         ours = (it for it in context.status.sims if it.sim.dialect.name == sim)
         self.known = context.status.live if sim == PANEL else next(ours, None)

@@ -18,7 +18,7 @@ from pitlink.config.fields import listed
 from pitlink.config.output_bindings import OutputBinding, output_binding_faults
 from pitlink.contract.sim import Dialect
 from pitlink.expressions.formulas import constant
-from pitlink.parts.base import Control, Input, Motion, Output
+from pitlink.parts.base import Chip, Control, Input, Motion, Output
 from pitlink.web.calls import Json
 
 Entry = dict[str, str | list[str]]
@@ -77,24 +77,26 @@ def _text(key: str, value: Any, schema: Json) -> str | list[str]:
     return inline_toml(value)
 
 
-def _unread(output: Output, /, **source: Any) -> set[str]:
+def _unread(output: Output, chips: Mapping[str, Chip], /, **source: Any) -> set[str]:
     """The keys that do nothing for an output whose binding has this source."""
     everything = OutputBinding.model_construct(set(OutputBinding.model_fields), **source)
-    return {key for key, _ in output_binding_faults(everything, output)}
+    return {key for key, _ in output_binding_faults(everything, output, chips)}
 
 
 class BindingForm:
     """For one control and one sim. With no dialect, it is for the `panel` key."""
 
-    def __init__(self, control: Control, dialect: Dialect | None) -> None:
+    def __init__(
+        self, control: Control, dialect: Dialect | None, chips: Mapping[str, Chip]
+    ) -> None:
         self._control = control
         self._verbs: dict[str, list[str]] = {}
         """The keys that each choice of verb brings with it. The first names what it acts on."""
         if isinstance(control, Output):
             self._bare, self._schemas = "value", _schemas(OutputBinding)
-            unread = _unread(control, value=constant(1))
+            unread = _unread(control, chips, value=constant(1))
             if dialect and dialect.indication:
-                unread &= _unread(control, control="")
+                unread &= _unread(control, chips, control="")
             else:
                 unread.add("control")
             self._schemas = {k: it for k, it in self._schemas.items() if k not in unread}

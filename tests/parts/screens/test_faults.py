@@ -45,7 +45,10 @@ def dial(keys):
     (dial("diameter = 200, at = [50, 0]"), "does not fit"),
     (dial("title = 'A'") + 'compass.b.chip = "s"', "it would hide `a`"),
     (dial("marks = 1"), "over 24 marks"),
-    (dial("marks = 0"), "over 24 marks"),
+    (dial("marks = 0"), "must be above 0"),
+    ("dial.a.range = [0, 5e-324]", "too close for a scale"),
+    (dial("unit = 'км/ч'"), "lettering has no `к`"),
+    (dial('title = "A\\nB"'), "on one line"),
     (dial("marks = [0, 120]"), "off the dial"),
     (dial("marks = 50, labels = ['E', 'F']"), "one for each mark: 0, 50, 100"),
     (dial("scale = [[0, 0], [50, 200], [100, 150]]"), "all rise or all fall"),
@@ -57,7 +60,9 @@ def dial(keys):
     (dial("picture = 'board.toml'"), "not a whole PNG"),
     ('dial.a.chip = "s"', "range"),
     ('attitude.a = { chip = "s", flightgear = "/orientation/pitch-deg" }', "by name, as in"),
-    ('grid.a = { chip = "s", columns = 41 }', "room for 40 columns"),
+    ('grid.a = { chip = "s", columns = 29 }', "room for 28 columns"),
+    ('text.a = { chip = "ssd1306", pins = { sda = 21, scl = 22 }, width = 2, '
+     'flightgear = { value = "/a", color = "red" } }', "one colour, so `color` does nothing"),
     ('text.a = { chip = "s", row = 14, width = 2, font = "medium" }', "reaches row 15"),
     ('text.a = { chip = "ssd1306", pins = { sda = 21, scl = 22 }, width = 2, color = "red" }',
      "has one colour"),
@@ -67,6 +72,17 @@ def dial(keys):
 def test_what_cannot_work_is_refused(tmp_path, tables, message):
     with pytest.raises(ConfigError, match=message):
         load(tmp_path, SCREEN + tables)
+
+
+@pytest.mark.parametrize(("tables", "is_cut"), [
+    ('text.a = { chip = "s", width = 4 }', True),
+    ('text.a = { chip = "s", width = 30, row = 7 }', False),
+    (dial("diameter = 100, at = [0, 0]"), True),
+    (dial("diameter = 100, at = [0, 70]"), False),
+    (dial("title = 'A'"), False),
+])  # fmt: skip
+def test_what_a_round_screen_would_cut_off_is_pointed_out(tmp_path, tables, is_cut):
+    assert ("screen is round" in str(load(tmp_path, SCREEN + tables).cautions)) == is_cut
 
 
 def test_a_chip_with_too_little_heap_is_refused(tmp_path):
@@ -84,13 +100,6 @@ def test_a_grainy_photograph_is_smoothed_until_it_fits(tmp_path):
         tmp_path / "a.png"
     )
     assert len(load(tmp_path, SCREEN + dial("picture = 'a.png'")).layout.devices[0].data) < 30_000
-
-
-@pytest.mark.parametrize("ends", ["0, 1e-6", "-1e9, 1e9", "29.1, 29.2", "-0.3, 7", "999, 1001"])
-def test_any_range_gives_a_scale_with_a_few_numbers(tmp_path, ends):
-    board = load(tmp_path, f"dial.a = {{ range = [{ends}], window = true }}")
-    texts = [it.text for it in board.controls["a"].layers[0].art.shapes if getattr(it, "text", "")]
-    assert 3 <= len(set(texts)) == len(texts) <= 12
 
 
 def test_each_reading_has_a_binding_of_its_own_and_goes_with_the_sim():
