@@ -8,7 +8,7 @@ from pitboard.clock import ticks_us
 from pitboard.outbox import Outbox
 from pitwire import TICKS, records
 from pitwire.frames import TO_BOARD, crc16, word_at
-from pitwire.records import NUDGE, SKIP, WRITE
+from pitwire.records import LONG_SKIP, NUDGE, SKIP, WRITE
 from pitwire.viper import ptr8, viper
 
 CHORES_MS = 10  # how often `keep_time` is called
@@ -42,6 +42,10 @@ class Commands:
         while at < end:
             # A command may change which memory is written, so each run of writes looks afresh.
             if data[at] < NUDGE:
+                if data[at] == LONG_SKIP and at + 2 < end:
+                    address += data[at + 1] << 8 | data[at + 2]
+                    at += 3
+                    continue
                 at += 1 + int(self._command(data[at], frame, at + 1, now_ms))
                 continue
             target = self._staged

@@ -40,6 +40,7 @@ RESYNC = 0x07
 END_OVERRIDES = 0x08
 ASK_TIME = 0x09
 SHIFT_NEEDLE = 0x0A
+LONG_SKIP = 0x0B
 NUDGE = 0x10  # plus 2 * s + u: move on by s bytes, then add 1 to a byte if u is set, else take 1
 SKIP = 0x40  # 01nnnnnn: move on by 16 * (n + 1) bytes
 WRITE = 0x80  # 1ssssnnn: move on by s bytes, then write the n + 1 that follow

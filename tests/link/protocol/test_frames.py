@@ -48,7 +48,7 @@ def test_the_docs_configuration():
 
 def test_the_docs_record_codes():
     rows = re.findall(r"^\| ([0-9A-F]{2,4}) \| ([A-Z_]+) \|", DOC, re.M)
-    assert len(rows) == 28
+    assert len(rows) == 29
     assert [int(code, 16) for code, _ in rows] == [getattr(records, name) for _, name in rows]
 
 

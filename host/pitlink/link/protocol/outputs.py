@@ -16,6 +16,7 @@ _LEASE = 0.25
 _LEASE_GAP = 0.08
 _MAX_COMMANDS = 4096
 _NUDGE_REACH = (records.SKIP - records.NUDGE) // 2
+_REACH_OF_THREE_SKIPS = 3 * 1024
 _FLIP = bytes(range(255, -1, -1))
 _CHANGED = re.compile(rb"[^\0]+")
 _ON_THE_WIRE = [escape_byte(byte).decode("latin-1") for byte in range(256)]
@@ -32,6 +33,8 @@ def wire_cost(payload: bytes | bytearray) -> int:
 
 def _record(skip: int, data: bytes, nudge: int) -> bytes:
     """A nudge of 1 or -1 replaces the data, since a needle mostly moves by one."""
+    if skip > _REACH_OF_THREE_SKIPS:
+        return struct.pack(">BH", records.LONG_SKIP, skip) + _record(0, data, nudge)
     if skip >= (_NUDGE_REACH if nudge else 16):
         sixteens = min(64, skip // 16)
         return (records.SKIP | sixteens - 1).to_bytes() + _record(skip - 16 * sixteens, data, nudge)
