@@ -107,6 +107,12 @@ def test_suggestions_share_a_bus_and_then_take_safe_pins_before_an_expanders():
     assert taken == [*gpios, "io.0", "io.1", "io.3"]
 
 
+def test_a_screen_is_offered_the_pins_on_which_it_is_fastest():
+    draft = '[chip.new]\ntype = "gc9a01"\npins = { din = 9000, clk = 9001, dc = 9002 }'
+    chooser = chooser_for(f'[board]\nname = "p"\nchip = "esp32"\n{draft}')
+    assert [chooser.take_best(PinRef(it)).number for it in (9000, 9001)] == [23, 18]
+
+
 def test_a_blinka_board_is_offered_the_pins_of_its_own_adapter():
     text = '[board]\nname = "p"\nchip = "blinka"\n[led.a]\npin = "C0"\n[led.b]\npin = "C1"\n'
     choices = chooser_for(f"{text}[led.new]\npin = 9000").choices(ASKED)

@@ -89,5 +89,7 @@ class PinUse:
     """It must be sampled between all slices of work, as a knob's is."""
     pulled_up: bool = False
     """Something outside the board keeps it from floating."""
+    fastest: int | None = None
+    """The GPIO on which a plain ESP32 drives it fastest."""
     is_built_in: bool = False
     """The board's maker has wired it, and has seen to it that the board still starts."""

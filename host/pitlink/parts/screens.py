@@ -168,7 +168,8 @@ class Screen(Chip):
             if pin:
                 role = Role.PWM if line == "backlight" and self.backlight < 1 else Role.OUTPUT
                 shared = None if line == "cs" else f"a screen's {line}"
-                yield PinUse(pin, role, ("pins", line), shared, is_built_in=self.is_built_in)
+                key, fastest = ("pins", line), {"din": 23, "clk": 18}.get(line)
+                yield PinUse(pin, role, key, shared, fastest=fastest, is_built_in=self.is_built_in)
 
     def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
         if min(self._margins) < 0 or min(self.upright_size) < 32:
@@ -279,7 +280,7 @@ class Screen(Chip):
             return
         terminals, notes = [*self.signals(circuit), *powered()], ["Keep its wires under 20 cm."]
         if not self.pins.reset:
-            notes.append("Join its RST pin to the board's EN pin, or to 3.3 V.")
+            notes.append("Join its RST pin to the board's EN pin.")
         if not self.pins.backlight:
             terminals.append(Terminal("BACKLIGHT", Rail.LOGIC))
         what = "{} screen, {} by {}".format(self.kind.upper(), *self.upright_size)

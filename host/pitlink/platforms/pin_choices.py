@@ -84,7 +84,10 @@ class PinChooser:
         first, since it costs no further pin, and the board's own pins before a chip's."""
         sound = (it for it in self.choices(placeholder) if not it.severity)
         _, nearest = next(groupby(sound, key=lambda it: it.pin.chip), (None, ()))
-        if best := min(nearest, key=lambda it: not it.users, default=None):
+        uses = (use for part in self._parts for use in part.pin_uses() if use.pin == placeholder)
+        fastest = {use.fastest for use in uses if self._mcu == "esp32"}
+        ranked = sorted(nearest, key=lambda it: (not it.users, it.pin.number not in fastest))
+        if best := next(iter(ranked), None):
             self._parts = [_moved(part, placeholder, best.pin) for part in self._parts]
         return best.pin if best else None
 

@@ -5,6 +5,7 @@ from PIL import Image, ImageChops
 
 from pitlink.contract.board import OutputState
 from pitlink.contract.styled import style
+from pitlink.link.protocol.events import Snapshot
 from tests.firmware import test_micropython
 
 PINS = "pins = { din = 23, clk = 18, cs = 19, dc = 16, reset = 17, backlight = 4 }"
@@ -190,6 +191,20 @@ def test_a_picture_never_outlives_its_data(build):
     rig.board.write(b"\x03")
     rig.run(50)
     assert not rig.board.read("glass")["on"] and not rig.board.read("glass")["backlight"]
+
+
+@pytest.mark.parametrize("saves", [1, 2])
+def test_the_flag_shows_while_new_pictures_are_on_their_way(build, saves):
+    rig = lit(build, f"led.lamp.pin = 13\ndial.it = {{ {SMALL}, range = [0, 10] }}")
+    settle(rig, it=3, lamp=1)
+    for _ in range(saves):
+        rig.host.configure(rig.layout.devices, rig.layout.idle_memory())
+        rig.run(100)
+        assert rig.board.read("it") is None and rig.board.picture("it").getbbox()
+        assert rig.board.read("lamp") == 1
+    rig.wait(Snapshot)
+    settle(rig, it=7)
+    assert rig.board.read("it") == pytest.approx(7, abs=0.1)
 
 
 @pytest.mark.micropython

@@ -39,6 +39,10 @@ def test_a_list_of_pins_starts_with_as_many_as_the_part_needs(path, pins):
     assert field(*path)["start"] == pins
 
 
+def test_a_dial_asks_first_for_its_words():
+    assert [field("dial", it)["main"] for it in ("title", "unit", "labels")] == [True, True, False]
+
+
 def test_a_display_is_offered_only_the_chips_that_can_drive_it():
     assert set(field("digits", "chip")["kinds"]) >= {"max7219", "tm1637", "tm1638", "ht16k33"}
     assert "mcp23017" not in field("digits", "chip")["kinds"]

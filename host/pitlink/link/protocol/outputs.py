@@ -112,6 +112,7 @@ class OutputEncoder:
         self._memory: MemoryWriter | None = None
         self._idle = self._time_ask = b""
         self._leased: list[slice] = []
+        self._drawn: list[slice] = []
         self._is_renewed = self._overrides = False
         self._now = self._lease_ends = self._sent_lease_ends = self._lease_sent_at = -math.inf
 
@@ -121,6 +122,7 @@ class OutputEncoder:
         self._overrides = False
         self._steps = deque(
             [
+                *self._flags(),
                 struct.pack(">BH", records.CONFIGURE, len(config)),
                 MemoryWriter(bytes(len(config)), config),
                 struct.pack(">BBH", records.APPLY, tag, crc),
@@ -129,6 +131,18 @@ class OutputEncoder:
         self._memory = MemoryWriter(idle, idle, nudges=True)
         self._idle = idle
         self._leased = [slice(d.address, d.address + d.size) for d in devices if d.leased]
+        self._drawn = [slice(d.address, d.address + d.size) for d in devices if d.data]
+
+    def _flags(self) -> list[MemoryWriter]:
+        """New pictures take seconds to send, and the old ones must not pass for live meanwhile."""
+        is_sending = any(isinstance(it, bytes) and it[0] == records.APPLY for it in self._steps)
+        if is_sending or not (self._memory and self._drawn):
+            return []
+        flagged = bytearray(self._memory.wanted)
+        for part in self._drawn:
+            flagged[part] = self._idle[part]
+        self._memory.want(bytes(flagged))
+        return [self._memory]
 
     def show(self, memory: bytes) -> None:
         if self._memory:

@@ -23,6 +23,8 @@ from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Input, Part
 from pitlink.parts.digits import DigitChip
 from pitlink.parts.expander import Expander
+from pitlink.parts.instruments import Instrument
+from pitlink.parts.screens import Screen
 from pitlink.web.calls import Json
 
 CHIPS = kinds_of(Chip)  # type: ignore[type-abstract]
@@ -34,6 +36,7 @@ _COMMONEST_CHIP = "max7219"
 _SELDOM_LEFT_OUT = {"chip", "cs"}
 # These keys have defaults, which are wrong for most builders.
 _USUAL = {"range", "offset", "chain", "row", "column", "labels"}
+_USUAL_ON_SCREENS = {"range", "title", "unit", "rotation"}
 _SIMPLE = {"boolean": "boolean", "string": "text", "integer": "number", "number": "number"}
 
 
@@ -145,12 +148,13 @@ def fields_of(model: type[Part]) -> list[Json]:
     schema = model.model_json_schema()
     fields = [it for it in _fields(schema, schema.get("$defs", {})) if it["key"] != "name"]
     _size_pin_lists(model, fields, {})
+    usual = _USUAL_ON_SCREENS if issubclass(model, Screen | Instrument) else _USUAL
     for field in fields:
         if field["key"] == "address" and (addresses := getattr(model, "addresses", None)):
             field |= _choice({it: f"{it:#04x}" for it in addresses}) | {"main": True}
         if field["key"] == "chip":
             field |= {"type": "chip", "kinds": _chips_that_drive(model, fields)}
-        field["main"] = field.get("main") or _is_needed(field) or field["key"] in _USUAL
+        field["main"] = field.get("main") or _is_needed(field) or field["key"] in usual
     return sorted(fields, key=lambda it: (not it["main"], it["key"] != "chip", not _is_needed(it)))
 
 
