@@ -10,7 +10,9 @@ from hypothesis import settings
 
 from tests.support import ROOT
 
-pytest_plugins = [f"tests.support.{it}" for it in ("figures", "firmware", "flightgear", "usb")]
+pytest_plugins = [
+    f"tests.support.{it}" for it in ("figures", "firmware", "flightgear", "joysticks", "usb")
+]
 
 settings.register_profile("pitlink", derandomize=True, deadline=None, database=None)
 settings.load_profile("pitlink")

@@ -24,6 +24,7 @@ _MODULES = {
     "build": "build",
     "init": "board_files",
     "modules": "modules",
+    "joysticks": "joysticks",
     "check": "board_files",
     "flash": "boards",
     "run": "run",
@@ -57,7 +58,7 @@ def build_app(names: list[str]) -> "typer.Typer":
     def pitlink(
         version: bool = typer.Option(False, "--version", callback=show_version, is_eager=True),
     ) -> None:
-        """Connect ESP32 cockpit panels to flight simulators."""
+        """Connect ESP32 cockpit panels and joysticks to flight simulators."""
 
     modules = _command_modules()
     for name in names:

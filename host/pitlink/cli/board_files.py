@@ -42,6 +42,17 @@ def _create(file: Path, text: str) -> None:
         fail(f"cannot write {file}: {error.strerror}")
 
 
+def _only_joystick() -> dict[str, str]:
+    from pitlink.cli.joysticks import plugged_in_or_exit
+    from pitlink.link.joysticks.discovery import heading_for
+
+    devices = plugged_in_or_exit()
+    if len(names := {it.name for it in devices}) != 1:
+        choices = " or ".join(f'--device "{it}"' for it in sorted(names))
+        fail(f"say which joystick, with {choices}" if names else "plug the joystick in first")
+    return heading_for(devices[0], devices)
+
+
 def init(
     board: Annotated[
         str | None, typer.Argument(help="A shipped board, or `blank`. Leave it out for the list.")
@@ -51,14 +62,18 @@ def init(
     ] = None,
     name: Annotated[str | None, typer.Option(help="The board's name. By default, FILE's.")] = None,
     chip: Annotated[str | None, typer.Option(help="Such as esp32 or esp32s3.")] = None,
+    device: Annotated[
+        str | None, typer.Option(help="A joystick's name. By default, the one that is plugged in.")
+    ] = None,
 ) -> None:
     """Start a board file from a shipped board. It never overwrites a file."""
     import tomllib
 
-    from pitlink.config.editing.starters import BLANK, starters, summary
-    from pitlink.config.editing.toml_edit import with_key
+    from pitlink.config.editing.starters import BLANK, starters, summary, with_heading
+    from pitlink.config.hardware import fold
     from pitlink.config.load import MAX_NAME_BYTES
     from pitlink.config.model import NO_CHIP
+    from pitlink.parts.pins import JOYSTICK
 
     templates = starters()
     if board is None:
@@ -73,20 +88,27 @@ def init(
         stem = file.stem if file else "panel" if is_blank else board.removesuffix(".toml")
         name = re.sub(r"[^\w-]+", "-", stem)[:MAX_NAME_BYTES]
     file = file or Path(f"{name}.toml")
-    for key, value, remedy in ("name", name, "\nGive another with --name"), ("chip", chip, ""):
-        if value is not None:
-            setting = ("board", key), for_terminal(value)
-            text = with_key(text, *setting)
-            if wrong := _faults(file, with_key(BLANK, *setting)):
-                fail(wrong + remedy)
+    own_chip = tomllib.loads(text)["board"].get("chip", NO_CHIP)
+    given = {"chip": chip, "device": device}
+    kind = {key: for_terminal(value) for key, value in given.items() if value is not None}
+    if is_joystick := fold(chip or own_chip) == JOYSTICK:
+        kind = {"chip": JOYSTICK} | kind if device else _only_joystick()
+    for keys, remedy in ({"name": for_terminal(name)}, "\nGive another with --name"), (kind, ""):
+        text = with_heading(text, keys)
+        if wrong := _faults(file, with_heading(BLANK, keys)):
+            fail(wrong + remedy)
     _create(file, text)
     echo(f"Wrote {file}, for a board named `{name}`.")
     if wrong := _faults(file, text):
         fail(f"{wrong}\nThis board was drawn for another chip. Move those pins in the new file")
     if is_blank:
         echo(f"To add its controls on a page: pitlink build {file}")
-    has_chip = tomllib.loads(text)["board"].get("chip", NO_CHIP) != NO_CHIP
-    echo(f"Next: pitlink flash {file} --port PORT" if has_chip else f"Next: pitlink run {file}")
+    if is_joystick:
+        echo(f"Next, find each control by moving it: pitlink learn {file}")
+    elif fold(chip or own_chip) == NO_CHIP:
+        echo(f"Next: pitlink run {file}")
+    else:
+        echo(f"Next: pitlink flash {file} --port PORT")
 
 
 def check(files: Files) -> None:
@@ -102,6 +124,8 @@ def check(files: Files) -> None:
             timing = str(estimate(board.layout, MCUS[board.mcu].counters))
         elif board.mcu == BLINKA:
             timing = describe_adapter(board.layout)
+        elif board.is_joystick:
+            timing = f'it is the joystick "{board.device}", which was not looked for'
         else:
             timing = "it is only on the page, and needs no board"
         controls = counted(len(board.controls), "control")

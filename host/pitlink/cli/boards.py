@@ -40,16 +40,13 @@ def flash(
     from pitlink.guided.flashing import FLASH_ERRORS, NotErased, flash_board
     from pitlink.link.flashing.micropython_install import check_image
     from pitlink.log_format import printed_log
-    from pitlink.platforms.blinka import BLINKA
 
     context.with_resource(printed_log(verbose))
     if file.is_dir():
         fail(f"{file} is a folder. A board is flashed from its own file: give that one")
     board = one_board(file, "flash")
-    if board.mcu == BLINKA:
-        fail(
-            f"`{board.name}` runs on this computer, so there is nothing to flash. Use `pitlink run`"
-        )
+    if reason := board.nothing_to_flash:
+        fail(f"{reason}. Use `pitlink run`")
     try:
         if image:
             check_image(board.mcu, image)

@@ -105,6 +105,8 @@ def virtual(
 
     shipped = {path.stem: path for path in shipped_boards().glob("*.toml")}
     board = one_board(file if file.exists() else shipped.get(str(file), file), "stand in for")
+    if board.is_joystick:
+        fail(f"a virtual joystick has no port to offer. Use `pitlink run {board.path} --virtual`")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (

@@ -17,6 +17,7 @@ from pitlink.expressions.formulas import Expression
 from pitlink.parts.base import Chip, Control, Table
 from pitlink.parts.layout import Layout
 from pitlink.parts.pins import JOYSTICK
+from pitlink.platforms.esp32 import MCUS
 
 NO_CHIP = "none"
 """The `mcu` of a file whose instruments are only on the page."""
@@ -88,6 +89,12 @@ class Board:
     @property
     def has_hardware(self) -> bool:
         return self.mcu != NO_CHIP
+
+    @property
+    def nothing_to_flash(self) -> str | None:
+        """Why this board takes no firmware, if it takes none."""
+        what = "is a joystick" if self.is_joystick else "runs on this computer"
+        return None if self.mcu in MCUS else f"`{self.name}` {what}, so there is nothing to flash"
 
     def require_hardware(self, verb: str) -> None:
         """Raises ValueError."""

@@ -29,6 +29,10 @@ _MOST_CHANGES_KEPT = 100_000
 BoardSource = Board | str | os.PathLike[str]
 
 
+def loaded(board: BoardSource) -> Board:
+    return board if isinstance(board, Board) else load_board(Path(board), dialects())
+
+
 class HardwareError(AssertionError):
     """The firmware broke a rule of a data sheet, or shorted a pin."""
 
@@ -49,7 +53,7 @@ class Panel(ABC):
         build_name: str | None = None,
         top_mhz: int = 240,
     ) -> None:
-        self.board = board if isinstance(board, Board) else load_board(Path(board), dialects())
+        self.board = loaded(board)
         self.board.require_hardware("stand in for")
         self._mcu = mcu or self.board.mcu
         flash_read_us = int(arguments.number(flash_read_us, "flash_read_us", 0, 100_000))

@@ -10,7 +10,7 @@ from typing import Any
 
 from pitlink.emulator import arguments
 from pitlink.emulator.child import BoardCrashed, Child, find_micropython
-from pitlink.emulator.panel import HEAP, BoardSource, Panel
+from pitlink.emulator.panel import HEAP, BoardSource, Panel, loaded
 from pitlink.emulator.ports import Port, PtyPort, SocketPort
 from pitlink.emulator.virtual.nets import FLOAT
 
@@ -24,6 +24,14 @@ _MOST_MOVES_WAITING = 256
 
 class VirtualBoard(Panel):
     """Any thread may call it."""
+
+    def __new__(cls, board: BoardSource, **options: Any) -> "VirtualBoard":
+        from pitlink.emulator.virtual_joystick import VirtualJoystick
+
+        board = loaded(board)
+        made = super().__new__(VirtualJoystick if board.is_joystick else cls)
+        made.board = board
+        return made
 
     def __init__(
         self,
@@ -40,7 +48,7 @@ class VirtualBoard(Panel):
             raise ValueError(f"`transport` is 'pty' or 'socket', not {transport!r}")
         heap = int(arguments.number(heap, "heap", 20_000, 16_000_000))
         options.setdefault("flash_read_us", FLASH_READ_US)
-        super().__init__(board, **options)
+        super().__init__(self.board, **options)
         self.runtime = runtime or ("micropython" if find_micropython() else "cpython")
         self.followers: dict[str, Callable[[Any], None]] = {}
         """For `Jumper`: each takes the changes under one key, on the reading thread."""

@@ -97,8 +97,11 @@ class VirtualBoards(Mapping[str, "VirtualBoard"]):
 
     def is_wanted(self, name: str) -> bool:
         """Whether a board is virtual, even if that is being built at this moment."""
-        can_be = name not in self._files or self._files[name].has_hardware
-        return can_be and self._choices.get(name, self._by_default)
+        board = self._files.get(name)
+        # A real joystick may be found at any moment, and a virtual one must not join ahead of it.
+        awaits_real = bool(board and board.is_joystick and self.hub.opens_known_boards)
+        can_be = not board or board.has_hardware
+        return can_be and self._choices.get(name, self._by_default and not awaits_real)
 
     def choose(self, name: str, *, virtual: bool) -> None:
         self._choices[name] = virtual

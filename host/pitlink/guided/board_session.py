@@ -16,12 +16,13 @@ from pitlink.contract.notices import Notice, Severity
 from pitlink.guided.console import Console, Prompt, StoppedError
 from pitlink.guided.moves import ANALOG_NOISE, Change, Move
 from pitlink.link.hub import Hub
+from pitlink.link.joysticks.inputs import CENTRE
 from pitlink.link.matching import psram_clash
 from pitlink.link.protocol import events
 from pitlink.link.proxy import BoardProxy
 from pitlink.parts.base import Chip, Control
 from pitlink.parts.lever import Lever
-from pitlink.parts.pins import PinRef, Role
+from pitlink.parts.pins import AXES, JOYSTICK, JOYSTICK_PINS, PinRef, Role
 from pitlink.parts.switch import Switch
 from pitlink.sims import dialects
 
@@ -57,6 +58,8 @@ class BoardSession:
         """Each chip that has failed to answer at any time."""
         self.psram_pins: frozenset[int] = frozenset()
         """The GPIOs that this board keeps for its PSRAM, which must not even be read."""
+        self.joystick_pins: dict[PinRef, Role] = {}
+        """Every input that it has, if it is a joystick."""
         self._ports: Sequence[str] = ()
         self._save = save
         self._pause, self._wait = pause, wait
@@ -70,7 +73,7 @@ class BoardSession:
     @contextlib.asynccontextmanager
     async def connected(self, ports: Sequence[str]) -> AsyncIterator[None]:
         """Connect to the board while no bridge runs."""
-        self._ports = ports
+        self._ports = ports = [JOYSTICK] if self.board.is_joystick else ports
         hub = Hub([self._running], ports)
         serving = asyncio.create_task(hub.run(self._hear))
 
@@ -98,9 +101,24 @@ class BoardSession:
                 if refusal := psram_clash(hello, self.board):
                     raise StoppedError(refusal)
                 self.psram_pins = hello.psram_pins
+                if hello.joystick_pins:
+                    await self._await_first_report(hello.joystick_pins)
                 yield
         finally:
             hub.taps.remove(self._tap)
+
+    async def _await_first_report(self, numbers: Sequence[int]) -> None:
+        """Otherwise all of a joystick's switches would seem to move with the first of them."""
+        roles = {it: Role.ANALOG if it in AXES else Role.CONTACT for it in numbers}
+        self.joystick_pins = {JOYSTICK_PINS[it]: role for it, role in roles.items()}
+        await self.watch(self.joystick_pins, {})
+        if not (self.proxy.controls and self.proxy.controls.values):
+            self.say("The joystick has not said where its controls stand. Move any one of them.")
+        deadline = time.monotonic() + self._wait
+        while not (self.proxy.controls and self.proxy.controls.values):
+            if time.monotonic() > deadline:
+                raise StoppedError(f"nothing was moved on `{self.board.name}`")
+            await self.sleep()
 
     def _hear(self, event: BoardEvent) -> None:
         if isinstance(event, BoardLost):
@@ -116,10 +134,16 @@ class BoardSession:
             return
         if isinstance(event, events.ChipMissing):
             self.missing.add(event.label)
-        elif isinstance(event, events.PinValue) and len(self._move.changes) < _MOST_CHANGES:
-            pin = self._pins.get(event.pin)
-            if pin and pin in self._move.start:
-                self._move.add(Change(time.monotonic(), pin, event.value))
+        elif isinstance(event, events.PinValue):
+            self._note_change(event.pin, event.value)
+        elif isinstance(event, events.PinsRead) and self.board.is_joystick:
+            for number, value in event.values.items():
+                self._note_change(number, value or 0)
+
+    def _note_change(self, number: int, value: int) -> None:
+        pin = self._pins.get(number)
+        if pin and pin in self._move.start and len(self._move.changes) < _MOST_CHANGES:
+            self._move.add(Change(time.monotonic(), pin, value))
 
     async def sleep(self, seconds: float = _POLL_SECONDS) -> None:
         """Raises StoppedError if the board has gone, so that no wire is blamed for its silence."""
@@ -147,6 +171,7 @@ class BoardSession:
             if time.monotonic() > deadline:
                 health = self.proxy.health(self._hub.health()[self.board.name].state)
                 remedy = "Give its port with --port, or try `pitlink doctor`"
+                remedy = "See `pitlink joysticks`" if self.board.is_joystick else remedy
                 raise StoppedError(f"`{self.board.name}` was not found ({health.state}). {remedy}")
             await self.sleep()
 
@@ -178,7 +203,10 @@ class BoardSession:
 
     def values(self) -> dict[PinRef, int]:
         values = self.proxy.controls.values if self.proxy.controls else {}
-        return {pin: values[number] for number, pin in self._pins.items() if number in values}
+        # A joystick's axis has no value for as long as it has not left its middle.
+        axes = (it for it in self._pins.values() if it in self.joystick_pins and it.number in AXES)
+        untouched = {pin: CENTRE if pin in self._analog else 0 for pin in axes}
+        return untouched | {pin: values[it] for it, pin in self._pins.items() if it in values}
 
     def raw_value(self, pin: PinRef) -> int | None:
         return self.proxy.raw_values.get(self._running.layout.number(pin))

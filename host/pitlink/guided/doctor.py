@@ -9,9 +9,13 @@ import psutil
 
 from pitlink import sims
 from pitlink.config.model import Board
+from pitlink.contract.board import BoardEvent, BoardJoined
 from pitlink.contract.notices import Notice, Severity
 from pitlink.contract.sim import Phase, SimEvent, SimState
 from pitlink.link.endpoint import examine
+from pitlink.link.hub import Hub
+from pitlink.link.joysticks import SdlError
+from pitlink.link.joysticks.discovery import complaint, plugged_in
 from pitlink.link.matching import (
     explain,
     mismatch,
@@ -25,6 +29,7 @@ from pitlink.link.serial.errors import PortError
 from pitlink.link.serial.ports import canonical
 
 SIM_PATIENCE = 3.0
+_JOYSTICK_PATIENCE = 3.0
 
 Address = tuple[str, int]
 
@@ -32,7 +37,7 @@ Address = tuple[str, int]
 async def check_boards(boards: Sequence[Board], named: Sequence[str]) -> list[Notice]:
     scan = known.scan(named)
     ports = [*{canonical(port): port for port in named}.values(), *scan.known]
-    files = {board.name: board for board in boards if board.has_hardware}
+    files = {it.name: it for it in boards if it.has_hardware and not it.is_joystick}
     findings = [Notice(scan.complaint)] if scan.complaint else []
     ports_of: dict[str, list[str]] = {}
     for port, hello in zip(ports, await asyncio.gather(*map(examine, ports)), strict=True):
@@ -60,7 +65,43 @@ async def check_boards(boards: Sequence[Board], named: Sequence[str]) -> list[No
         for what in absent or ([] if ports or boards else ["a board"])
     ]
     findings += [Notice(text, Severity.ERROR) for text in faults]
+    findings += await _check_joysticks([it for it in boards if it.is_joystick])
     return findings + [Notice(known.left_alone_text(usb)) for usb in scan.left_alone]
+
+
+async def _check_joysticks(boards: Sequence[Board]) -> list[Notice]:
+    try:
+        devices = await asyncio.to_thread(plugged_in) if boards else []
+    except SdlError as error:
+        return [Notice(str(error), Severity.ERROR)]
+    findings = []
+    for board in boards:
+        absent = complaint(board, devices)
+        findings += [Notice(absent.text, Severity.ERROR)] if absent else await _try_joystick(board)
+    return findings
+
+
+async def _try_joystick(board: Board) -> list[Notice]:
+    """It is opened as for a flight, which shows any input or force that it lacks."""
+    findings: list[Notice] = []
+    has_answered = asyncio.Event()
+
+    def hear(event: BoardEvent) -> None:
+        if isinstance(event, BoardJoined):
+            silent = "" if event.positions else ". It has not yet said where its controls stand"
+            findings.append(Notice(f"`{board.name}` is on {event.port}{silent}", Severity.INFO))
+            has_answered.set()
+        elif isinstance(event, Notice):
+            findings.append(event)
+
+    running = asyncio.create_task(Hub([board]).run(hear))
+    try:
+        await asyncio.wait_for(has_answered.wait(), _JOYSTICK_PATIENCE)
+    except TimeoutError:
+        findings.append(Notice(f"the joystick of `{board.name}` does not answer", Severity.ERROR))
+    running.cancel()
+    await asyncio.wait([running])
+    return findings
 
 
 async def check_sims(addresses: Mapping[str, Address], all_needed: bool) -> list[Notice]:

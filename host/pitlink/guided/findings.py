@@ -31,6 +31,8 @@ class Findings:
         return f"{pin} (`{self._owners[pin].name}`)" if pin in self._owners else str(pin)
 
     def dead(self, pin: PinRef, how: str, remedy: str) -> None:
+        if self._board.is_joystick:
+            remedy = "Try it in your system's own settings, or find it with `pitlink learn`"
         self.add("Dead pin", f"{self.describe(pin)} {how}. {remedy}")
 
     def noisy(self, pin: PinRef, how: str, remedy: str) -> None:
@@ -39,6 +41,10 @@ class Findings:
     def stray(self, own: PinRef, actual: PinRef) -> None:
         self.strays[own] = actual
         pair = frozenset((own, actual))
+        if self._board.is_joystick:
+            text = f"{self.describe(actual)} moved in place of {self.describe(own)}"
+            self.add("Wrong pin", f"{text}. Change it in the file, or use `pitlink learn`", pair)
+            return
         if self.strays.get(actual) != own:
             text = f"the wire for {self.describe(own)} is on {self.describe(actual)}"
             self.add("Wrong pin", f"{text}. Move it, or change the pin in the file", pair)

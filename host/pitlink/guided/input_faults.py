@@ -12,7 +12,7 @@ from pitlink.parts.base import Input
 from pitlink.parts.knob import Knob
 from pitlink.parts.layout import Reader
 from pitlink.parts.lever import Lever
-from pitlink.parts.pins import PinRef, Role
+from pitlink.parts.pins import JOYSTICK_PINS, PinRef, Role
 from pitlink.parts.selector import Selector
 
 _LEVER_SLACK = 0.15
@@ -86,6 +86,10 @@ def without_resting_knobs(control: Input, others: Iterable[Input], move: Move) -
 
 def _judge_knob(knob: Knob, move: Move, findings: Findings) -> None:
     own, moved = pins_of(knob)[:: -1 if knob.invert else 1], move.contacts()
+    if own[0].number in JOYSTICK_PINS:
+        if moved == own[::-1]:
+            return findings.add("Backwards", f"`{knob.name}` turns backwards. Change `invert`")
+        return _wrong_wires(own, moved, move, findings)
     for pin in (pin for pin in own if pin in move.unsteady):
         if len(moved) != 1 or not move.turns_with(moved[0], pin):
             return changes_by_itself(pin, findings)
@@ -119,8 +123,10 @@ def _misread(control: Input, reader: Reader, move: Move, findings: Findings) -> 
     elif isinstance(control, Lever):
         first, last = float(seen[0] or 0), float(seen[-1] or 0)
         if last < first:
-            remedy = "Exchange its 3.3 V and ground wires, or change `invert`"
-            findings.add("Swapped wires", f"{subject} runs backwards. {remedy}")
+            title, remedy = "Swapped wires", "Exchange its 3.3 V and ground wires, or change"
+            if control.pin.number in JOYSTICK_PINS:
+                title, remedy = "Backwards", "Change"
+            findings.add(title, f"{subject} runs backwards. {remedy} `invert`")
         else:
             findings.add(
                 "Short travel", f"{subject} goes from {first:.0%} to {last:.0%}. {calibrate}"

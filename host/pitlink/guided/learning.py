@@ -13,7 +13,7 @@ from pitlink.guided.board_session import BoardSession
 from pitlink.guided.console import NoAnswerError, Prompt
 from pitlink.guided.moves import CLICKS
 from pitlink.guided.part_pins import chips_behind
-from pitlink.guided.recognise import Recognised, UnclearError, recognise
+from pitlink.guided.recognise import Recognised, UnclearError, recognise, recognise_on_joystick
 from pitlink.parts.base import Input
 from pitlink.parts.pins import PinRef, Role
 from pitlink.parts.switch import Switch
@@ -21,33 +21,37 @@ from pitlink.platforms.esp32 import MCUS
 from pitlink.platforms.pin_choices import PinChooser
 
 _PLACEHOLDER = PinRef(9000)
-_GUIDE = f"""\
+_GUIDE = """\
 Put a control at its start and name it. Then make one move, and let go:
   switch     from off to on
   button     press it once
-  knob       {CLICKS} clicks clockwise, slowly
+  knob       {turn}
   selector   from its first position to its last, stopping at each
   ON-OFF-ON  the same; if it is sprung, push it to its first side and then to its last
   lever      from its start to its far end"""
 
 
 def check_learnable(board: Board) -> None:
-    if board.mcu not in MCUS:
+    if board.mcu not in MCUS and not board.is_joystick:
         text = "only an ESP32's safe pins are known. Choose the pins yourself, and then test them"
         raise ValueError(text)
+
+
+def knob_turn(board: Board) -> str:
+    """A joystick's knob has a button for each way, so it must go both ways to show them."""
+    return f"{CLICKS} clicks clockwise, slowly" + f", and then {CLICKS} back" * board.is_joystick
 
 
 def free_pins(session: BoardSession, apart_from: str = "") -> dict[PinRef, Role]:
     """The safe pins that no other part has. Those without a pull-up serve only levers."""
     board = session.board
-    mcu = MCUS.get(board.mcu)
-    if not mcu:
-        return {}
     parts = [
         *board.chips.values(),
         *(it for it in board.controls.values() if it.name != apart_from),
     ]
     taken = {use.pin for part in parts for use in part.pin_uses()}
+    if not (mcu := MCUS.get(board.mcu)):
+        return {pin: role for pin, role in session.joystick_pins.items() if pin not in taken}
     taken |= set(map(PinRef, session.psram_pins))
     roles = dict.fromkeys(sorted(mcu.safe), Role.CONTACT)
     roles |= dict.fromkeys(sorted(mcu.input_only & mcu.adc - set(mcu.doubtful)), Role.ANALOG)
@@ -81,7 +85,7 @@ async def _find(
     hint = " (Enter when done, s to skip)" if session.console.is_terminal else ""
     if not (move := await session.follow(request, hint=hint)):
         raise UnclearError("Skipped")
-    found = recognise(move)
+    found = (recognise_on_joystick if session.board.is_joystick else recognise)(move)
     used = found.keys.get("pins", []) if found else []
     if noisy := [
         str(it) for it in unsteady if roles[it] is Role.CONTACT and it.written not in used
@@ -101,7 +105,13 @@ async def _agreed(session: BoardSession, name: str, found: Recognised, may_be_le
         return "y"
 
 
-async def _learn_one(session: BoardSession, name: str, on_chips: bool) -> bool:
+async def _find_on_joystick(session: BoardSession, name: str) -> tuple[Recognised, str]:
+    if not (found := await _find(session, free_pins(session, name), f"Move `{name}` now")):
+        raise UnclearError("Nothing moved that the file does not have already")
+    return found, await _agreed(session, name, found, False)
+
+
+async def _find_on_pins(session: BoardSession, name: str, on_chips: bool) -> tuple[Recognised, str]:
     roles = free_pins(session, name)
     analog = {pin: Role.ANALOG for pin in roles if pin.number in MCUS[session.board.mcu].adc}
     roles |= _free_contacts_on_chips(session.board, name) if on_chips else {}
@@ -121,6 +131,14 @@ async def _learn_one(session: BoardSession, name: str, on_chips: bool) -> bool:
             )
         answer = await _agreed(session, name, found, False)
     assert found
+    return found, answer
+
+
+async def _learn_one(session: BoardSession, name: str, on_chips: bool) -> bool:
+    if session.board.is_joystick:
+        found, answer = await _find_on_joystick(session, name)
+    else:
+        found, answer = await _find_on_pins(session, name, on_chips)
     if answer != "y":
         return True
     if (known := session.board.controls.get(name)) and known.kind != found.kind:
@@ -155,7 +173,7 @@ async def learn_controls(
     session: BoardSession, names: Sequence[str] = (), *, on_chips: bool = False
 ) -> bool:
     """Whether every control was recognised, in the end. Without names, it asks for them."""
-    session.say(_GUIDE)
+    session.say(_GUIDE.format(turn=knob_turn(session.board)))
     learn = partial(_try_to_learn, session, on_chips=on_chips)
     learned = {name: await learn(name) for name in names}
     if not names:

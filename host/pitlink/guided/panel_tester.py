@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from pitlink.config.model import Board
 from pitlink.contract.notices import counted
 from pitlink.guided.board_session import BoardSession
 from pitlink.guided.console import Prompt
 from pitlink.guided.findings import Findings
 from pitlink.guided.input_faults import changes_by_itself, judge, went_right, without_resting_knobs
-from pitlink.guided.learning import free_pins
-from pitlink.guided.moves import CLICKS
+from pitlink.guided.learning import free_pins, knob_turn
 from pitlink.guided.output_faults import check_output
 from pitlink.guided.part_pins import chips_behind, pins_of
 from pitlink.parts.base import Control, Input, Motion, Output, Part
@@ -24,16 +24,16 @@ from pitlink.parts.selector import Selector
 _REQUESTS = {
     Motion.LATCHING: "Turn `{}` on",
     Motion.MOMENTARY: "Press `{}` once",
-    Motion.ROTARY: f"Turn `{{}}` {CLICKS} clicks clockwise, slowly",
+    Motion.ROTARY: "Turn `{}` {turn}",
     Motion.SLIDING: "Move `{}` to its far end",
 }
 _CHIP_START_SECONDS = 0.5
 
 
-def _request(control: Input) -> str:
+def _request(control: Input, board: Board) -> str:
     if isinstance(control, Selector):
         return f"Step `{control.name}` through each position, from its first to its last"
-    return _REQUESTS[control.motion].format(control.name)
+    return _REQUESTS[control.motion].format(control.name, turn=knob_turn(board))
 
 
 class PanelTester:
@@ -82,6 +82,8 @@ class PanelTester:
 
     def _spare_pins(self) -> dict[PinRef, Role]:
         """The pins that a wire may have strayed to. Not a motor's, which a pull-up could start."""
+        if self._board.is_joystick:
+            return free_pins(self._session)
         lamps = [it for it in self._board.controls.values() if isinstance(it, Led)]
         chips = [it for it in self._board.chips.values() if not isinstance(it, Expander | I2cChip)]
         pins = [pin for pin, role in free_pins(self._session).items() if role is Role.CONTACT]
@@ -119,7 +121,7 @@ class PanelTester:
                 if not session.values().keys() >= {*pins_of(control)} or self._is_cut_off(control):
                     continue
                 done = partial(went_right, control, reader) if reader else lambda _: False
-                move = await session.follow(_request(control), done)
+                move = await session.follow(_request(control, self._board), done)
                 if not move or self._is_cut_off(control):
                     continue
                 judge(control, reader, without_resting_knobs(control, every, move), findings)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pitlink.guided.moves import CLICKS, Move, edges_per_click
+from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.pins import PinRef
 from pitlink.parts.selector import OPEN_SETTLE
 
@@ -63,6 +64,13 @@ def _selector(move: Move, pins: list[PinRef]) -> Recognised:
     return Recognised("selector", keys | dict.fromkeys(("code", "positions")))
 
 
+def _lever(move: Move, wiper: PinRef) -> Recognised:
+    first, *_, last = move.values(wiper)
+    if abs(last - first) < move.span(wiper) / 2:
+        raise UnclearError(f"{wiper} looks like a lever. Leave it at its far end")
+    return Recognised("lever", {"pin": wiper.written, "invert": last < first or None})
+
+
 def recognise(move: Move) -> Recognised | None:
     """Returns None if nothing moved. Raises UnclearError."""
     move = replace(move, unsteady=move.unsteady | move.flickering())
@@ -84,9 +92,17 @@ def recognise(move: Move) -> Recognised | None:
             listed = ", ".join(map(str, pins))
             raise UnclearError(f"{listed} moved together. Move one control, or look for a short")
         return _selector(move, pins)
-    if wiper := move.wiper():
-        first, *_, last = move.values(wiper)
-        if abs(last - first) < move.span(wiper) / 2:
-            raise UnclearError(f"{wiper} looks like a lever. Leave it at its far end")
-        return Recognised("lever", {"pin": wiper.written, "invert": last < first or None})
-    return None
+    return _lever(move, wiper) if (wiper := move.wiper()) else None
+
+
+def recognise_on_joystick(move: Move) -> Recognised | None:
+    # Many levers also work a button at one end of their travel.
+    if (wiper := move.wiper()) and move.span(wiper) > FULL_SCALE / 3:
+        return _lever(move, wiper)
+    pins = move.contacts()
+    if any(sum(move.values(pin)) >= CLICKS - 1 for pin in pins):
+        if len(pins) != 2:
+            listed = " and ".join(map(str, pins))
+            raise UnclearError(f"{listed} pulsed. Turn a knob clockwise, and then back")
+        return Recognised("knob", {"pins": [pin.written for pin in pins], "invert": None})
+    return recognise(move)

@@ -10,10 +10,13 @@ from pydantic import BaseModel
 from pitlink.contract.notices import Severity
 from pitlink.parts.base import Chip, Key, Part
 from pitlink.parts.checks import sharing_faults
-from pitlink.parts.pins import PinRef
+from pitlink.parts.pins import AXES, BUTTONS, HATS, JOYSTICK, JOYSTICK_PINS, PinRef
 from pitlink.platforms.blinka import every_pin
 from pitlink.platforms.esp32 import MCUS
 from pitlink.platforms.pin_checks import pin_faults
+
+# These are offered while the joystick is not plugged in.
+_USUAL_JOYSTICK = (*BUTTONS[:32], *AXES[:8], *HATS[:4])
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +55,15 @@ def _moved(part: Part, old: PinRef, new: PinRef) -> Part:
 class PinChooser:
     """The pin to be chosen is marked in the parts by a placeholder, which no board has."""
 
-    def __init__(self, mcu: str, parts: Sequence[Part], psram: Set[int] = frozenset()) -> None:
+    def __init__(
+        self,
+        mcu: str,
+        parts: Sequence[Part],
+        psram: Set[int] = frozenset(),
+        joystick_pins: Sequence[int] = (),
+    ) -> None:
         self._mcu, self._parts, self._psram = mcu, list(parts), psram
+        self._joystick_pins = joystick_pins or _USUAL_JOYSTICK
 
     def has(self, placeholder: PinRef) -> bool:
         return any(any(_keys_holding(part, placeholder)) for part in self._parts)
@@ -95,7 +105,9 @@ class PinChooser:
         self, chips: Mapping[str, Chip], holders: Sequence[Part], is_wire: bool
     ) -> Iterator[tuple[str | None, list[PinRef]]]:
         """What is written as a pin but is no wire is the channel of an I2C multiplexer."""
-        if is_wire:
+        if is_wire and self._mcu == JOYSTICK:
+            yield None, [JOYSTICK_PINS[it] for it in sorted(self._joystick_pins)]
+        elif is_wire:
             mcu = MCUS.get(self._mcu)
             yield None, [*map(PinRef, sorted(mcu.pins))] if mcu else every_pin()
         # A chip that is declared inside a display's table has no name by which to refer to it.

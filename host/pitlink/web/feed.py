@@ -123,7 +123,7 @@ class Feed:
             "file": board.path.name,
             "virtual": virtual,
             "controls": [drawn(control) for control in board.controls.values()],
-            "diagram": diagram(board) if board.has_hardware else None,
+            "diagram": diagram(board) if board.has_hardware and not board.is_joystick else None,
         }
 
     def _widget_state(self, board: str, name: str) -> Json:

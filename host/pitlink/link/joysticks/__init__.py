@@ -22,7 +22,7 @@ def poller() -> "Poller":
     try:
         from pitlink.link.joysticks.sdl import Poller
     except ImportError as error:
-        remedy = 'In pitlink\'s folder, run: pip install ".[joystick]"'
+        remedy = "Run `pip install pysdl2 pysdl2-dll`, and start again"
         raise SdlError(f"joysticks need SDL, which did not load ({error}). {remedy}") from error
     return Poller.shared()
 

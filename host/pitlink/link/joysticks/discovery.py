@@ -31,6 +31,13 @@ def port_of(device: "Listed") -> str:
     return device.name if board_on(device.name) else f'"{device.name}" ({device.device_id})'
 
 
+def heading_for(device: "Listed", devices: "Sequence[Listed]") -> dict[str, str]:
+    """The keys of `[board]` that name it. An id would tie a lone device to its socket."""
+    has_twin = sum(same_name(it.name, device.name) for it in devices) > 1
+    keys = {"chip": JOYSTICK, "device": device.name}
+    return keys | {"device_id": device.device_id} if has_twin else keys
+
+
 def fitting(board: Board, devices: "Iterable[Listed]") -> "list[Listed]":
     return [
         it
@@ -112,7 +119,7 @@ class Joysticks:
             sdl = await asyncio.to_thread(poller)
         except SdlError as error:
             self.absent = {board.name: "needs SDL" for board in self._boards}
-            self._notifier.once(str(error), Severity.ERROR)
+            self._notifier.once(str(error), Severity.ERROR, ports=[JOYSTICK])
             return
         try:
             sdl.call(sdl.watchers.append, watcher)

@@ -19,6 +19,7 @@ from pitlink.link.flashing.image import CompileError
 from pitlink.link.flashing.remote import FlashError
 from pitlink.link.hub import Hub
 from pitlink.link.serial.errors import PortError
+from pitlink.parts.pins import JOYSTICK
 from pitlink.platforms.blinka import BLINKA
 from pitlink.sims.bench import Bench
 from pitlink.testing.hil.attached import JOIN_PATIENCE, Attached
@@ -72,7 +73,10 @@ class _Setup:
         return PanelFixture(self._link, None, lambda _: "")
 
     def real_panel(self, port: str, routes: ControlRoutes) -> PanelFixture:
-        port = self._prepare(self.board, None if port == self.board.mcu == BLINKA else port)
+        if self.board.is_joystick != (port == JOYSTICK):
+            raise NotSeen("a joystick's file, and no other, takes --pitlink-port joystick")
+        if not self.board.is_joystick:
+            port = self._prepare(self.board, None if port == self.board.mcu == BLINKA else port)
         rig = twin = None
         # These start first and so stop last: the sim must not see the rig let go.
         if routes.rig:

@@ -54,11 +54,12 @@ class RealPanel:
         self._apply(name, dict(zip(pins, self._values_for(name), strict=True)))
 
     def turn(self, name: str, detents: int, rate: float) -> None:
-        edges = self._knob(name).edges
+        is_joystick = self._routes.board.is_joystick
+        edges = 2 if is_joystick else self._knob(name).edges
         for _ in range(abs(detents) * edges):
             due = time.monotonic() + 1 / (rate * edges)
             self._edges[name] += 1 if detents > 0 else -1
-            self._place_knob(name)
+            self._place_knob(name, is_back=detents < 0)
             time.sleep(max(0, due - time.monotonic()))
 
     def read(self, name: str) -> Any:
@@ -77,10 +78,13 @@ class RealPanel:
         assert isinstance(knob, Knob)
         return knob
 
-    def _place_knob(self, name: str) -> None:
-        knob = self._knob(name)
+    def _place_knob(self, name: str, is_back: bool = False) -> None:
+        knob, edge = self._knob(name), self._edges[name]
+        values = _QUADRATURE[edge % 4]
+        if self._routes.board.is_joystick:
+            values = (0, edge % 2) if is_back else (edge % 2, 0)
         pins = map(self._layout.number, reversed(knob.pins) if knob.invert else knob.pins)
-        self._apply(name, dict(zip(pins, _QUADRATURE[self._edges[name] % 4], strict=True)))
+        self._apply(name, dict(zip(pins, values, strict=True)))
 
     def _apply(self, name: str, values: Mapping[int, int]) -> None:
         changed = {pin: value for pin, value in values.items() if self._values.get(pin) != value}

@@ -7,12 +7,14 @@ from pydantic import BaseModel
 
 from pitlink.config.editing.changes import Change, SetKey
 from pitlink.config.editing.references import board_renamed, changes_by
-from pitlink.config.editing.starters import starters, summary
-from pitlink.config.editing.toml_edit import with_key
+from pitlink.config.editing.starters import starters, summary, with_heading
 from pitlink.config.load import NAME, NAME_RULE
 from pitlink.config.model import NO_CHIP
 from pitlink.config.source import Source
 from pitlink.contract.notices import unknown
+from pitlink.link.joysticks import SdlError
+from pitlink.link.joysticks.discovery import heading_for, plugged_in
+from pitlink.parts.pins import JOYSTICK
 from pitlink.platforms.blinka import ADAPTERS, BLINKA
 from pitlink.platforms.esp32 import MCUS, Mcu
 from pitlink.web.calls import Json, Nothing, call
@@ -44,18 +46,36 @@ async def _starts(context: PageContext, request: Nothing) -> Json:
         "chips": [
             *chips,
             {"chip": BLINKA, "title": "Blinka", "about": f"The pins of a {adapters}"},
+            {"chip": JOYSTICK, "title": "Joystick", "about": "A USB yoke, quadrant or button box"},
             {"chip": NO_CHIP, "title": "No board", "about": "Instruments on a monitor or a tablet"},
         ],
-        "starters": {name: summary(text) for name, text in starters().items()},
+        "starters": {name: summary(text) for name, text in starters().items() if name != JOYSTICK},
         "folder": str(_folder(context).absolute()),
         "file": proposed and str(proposed),
         "name": proposed.stem if proposed else "panel",
     }
 
 
-class _NewBoard(BaseModel):
+@call("/build/joysticks")
+async def _joysticks(context: PageContext, request: Nothing) -> Json:
+    try:
+        devices = await asyncio.to_thread(plugged_in)
+    except SdlError as error:
+        raise ValueError(str(error)) from error
+    return {"joysticks": [heading_for(it, devices) for it in devices]}
+
+
+class _Heading(BaseModel):
     name: str
     chip: str
+    device: str | None = None
+    device_id: str | None = None
+
+    def keys(self) -> dict[str, str | None]:
+        return {key: getattr(self, key) for key in _Heading.model_fields}
+
+
+class _NewBoard(_Heading):
     starter: str = "blank"
 
 
@@ -65,17 +85,14 @@ async def _new(context: PageContext, request: _NewBoard) -> Json:
         raise ValueError(NAME_RULE.capitalize())
     if (text := starters().get(request.starter)) is None:
         raise ValueError(unknown("board", request.starter, list(starters())))
-    for key, value in ("name", request.name), ("chip", request.chip):
-        text = with_key(text, ("board", key), value)
+    text = with_heading(text, request.keys())
     path = _proposed_file(context) or _folder(context) / f"{request.name}.toml"
     return await context.service(Edits).create(path, text, f"start {path.name}")
 
 
-class _Settings(BaseModel):
+class _Settings(_Heading):
     board: str
     version: str
-    name: str
-    chip: str
 
 
 async def other_sources(context: PageContext, path: Path) -> dict[Path, Source]:
@@ -92,7 +109,7 @@ async def _settings(context: PageContext, request: _Settings) -> Json:
         its_path: [*changes_by(rewrite, it.files[-1].table)]
         for its_path, it in ({path: source} | await other_sources(context, path)).items()
     }
-    for key, value in ("name", request.name), ("chip", request.chip):
+    for key, value in request.keys().items():
         if source.table.get("board", {}).get(key) != value:
             changes[path].append(SetKey(key=("board", key), value=value))
     return await edits.apply_all(changes, f"change {request.board}", {path: request.version})

@@ -25,7 +25,6 @@ from pitlink.guided.panel_tester import PanelTester
 from pitlink.guided.part_pins import checked_names
 from pitlink.link.serial import known
 from pitlink.parts.base import Input
-from pitlink.platforms.esp32 import MCUS
 from pitlink.web.calls import Json, call
 from pitlink.web.context import PageContext
 from pitlink.web.edits import Edits
@@ -206,7 +205,8 @@ async def _dialogue(context: PageContext, request: _Dialogue) -> AsyncGenerator[
         raise ValueError(f"The files are {context.reloader.state}. Settle that first")
     name, health = board.name, context.status.boards()[board.name]
     if not (health.port or context.hub.is_borrowed(name) or context.virtual.is_wanted(name)):
-        raise ValueError(f"`{name}` is not connected ({health.state}). Plug it in, or flash it")
+        remedy = "Plug it in" if board.is_joystick else "Plug it in, or flash it"
+        raise ValueError(f"`{name}` is not connected ({health.state}). {remedy}")
 
     async def save(board: Board, changes: Changes) -> Board:
         keys = [
@@ -260,7 +260,8 @@ async def _ports(context: PageContext, request: _Board) -> Json:
     owners = scan.known | {it.port: name for name, it in hub.health().items() if it.port}
     ports = {it: it for it in hub.named_ports} | likely_ports(scan)
     ports |= {port: f"{port} (now `{name}`)" for port, name in owners.items()}
-    real = [it for it in ports if it not in hub.virtual_ports]
+    joysticks = {it.name for it in context.status.board_files if it.is_joystick}
+    real = [it for it in ports if it not in hub.virtual_ports and owners.get(it) not in joysticks]
     own = [it for it in real if owners.get(it) == request.board]
     return {"ports": [{"port": it, "label": ports[it], "is_its_own": it in own} for it in real]}
 
@@ -274,8 +275,8 @@ class _Flash(_Board):
 async def _flash(context: PageContext, request: _Flash) -> AsyncGenerator[Json, None]:
     board, port = _applied(context, request.board), request.port.strip()
     board.require_hardware("flash")
-    if board.mcu not in MCUS:
-        raise ValueError(f"`{board.name}` runs on this computer, so there is nothing to flash")
+    if reason := board.nothing_to_flash:
+        raise ValueError(reason)
     if port in context.hub.virtual_ports:
         raise ValueError("That is a virtual board's port. Choose that of a real board")
 

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from pitlink.config.modules.catalogue import ModuleInfo, ModulePart, describe_module, list_modules
 from pitlink.config.modules.definition import Parameter
-from pitlink.config.modules.expansion import short_form
+from pitlink.config.modules.expansion import can_be_on_page, short_form
 from pitlink.parts import kinds_of
 from pitlink.parts.base import Chip, Control, Input, Part
 from pitlink.parts.digits import DigitChip
@@ -242,12 +242,19 @@ def _part_form(model: type[Part]) -> Json:
     return form | {"learnable": is_input}
 
 
-def forms(folder: Path, modules_in_use: Set[str]) -> list[Json]:
+def _suits(model: type[Part], is_joystick: bool) -> bool:
+    if model.joystick_only:
+        return is_joystick
+    return not is_joystick or issubclass(model, Input) or can_be_on_page(model.kind)
+
+
+def forms(folder: Path, modules_in_use: Set[str], is_joystick: bool = False) -> list[Json]:
     """All that a board file in this folder can have. `kind` is its table, as in `[chip.NAME]`."""
     keypad = _form("Inputs", "keypad", None, "A button for each key of a matrix.", _keypad_fields())
     modules = list_modules(folder)
     modules += [describe_module(it, folder) for it in modules_in_use - {it.type for it in modules}]
-    found = [keypad, *map(_part_form, [*CONTROLS.values(), *CHIPS.values()])]
+    models = [it for it in (*CONTROLS.values(), *CHIPS.values()) if _suits(it, is_joystick)]
+    found = [*map(_part_form, models), *([] if is_joystick else [keypad])]
     found += [
         _form("Modules", "module", it.type, it.description, _module_fields(it)) for it in modules
     ]

@@ -82,7 +82,8 @@ def _board(source: Source) -> Json:
     ]
     chips = reader.hardware.chips.items()
     declared = {name: it.kind for name, it in chips if ("chip", name) in reader.tables}
-    return {"parts": parts, "chips": declared}
+    joystick = reader.identity and reader.identity.model_dump(include={"device", "device_id"})
+    return {"parts": parts, "chips": declared, "joystick": joystick}
 
 
 class _Listings:

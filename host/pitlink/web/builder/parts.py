@@ -1,7 +1,7 @@
 """Adds, changes, renames and removes the parts of a board, and offers pins for them."""
 
 import asyncio
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from pitlink.config.editing.changes import Change, Move, Rename, SetKey
 from pitlink.config.editing.references import changes_by, parts_renamed
 from pitlink.config.editing.toml_edit import statements_of
 from pitlink.config.editing.toml_values import value_at
+from pitlink.config.hardware import fold
 from pitlink.config.load import NAME, NAME_RULE, BoardReader
 from pitlink.config.modules.expansion import can_be_on_page
 from pitlink.config.source import Source, resolved
 from pitlink.contract.notices import Severity
+from pitlink.link.protocol.events import Hello
 from pitlink.parts.base import Chip
-from pitlink.parts.pins import PinRef
+from pitlink.parts.pins import JOYSTICK, PinRef
 from pitlink.platforms.esp32 import MCUS
 from pitlink.platforms.pin_choices import PinChoice, PinChooser
 from pitlink.sims import dialects
@@ -77,7 +79,8 @@ class _PinRequest(_Draft):
 async def _forms(context: PageContext, request: _Board) -> Json:
     source, _ = await context.service(Edits).read(path := context.path_of(request.board))
     in_use = {table["type"] for table in source.written.get("module", {}).values()}
-    return {"forms": await asyncio.to_thread(forms, path.parent, in_use)}
+    is_joystick = fold(value_at(source.table, ("board", "chip"))) == JOYSTICK
+    return {"forms": await asyncio.to_thread(forms, path.parent, in_use, is_joystick)}
 
 
 def _require_free(source: Source, name: str) -> None:
@@ -163,14 +166,15 @@ async def _remove(context: PageContext, request: _Part) -> Json:
 class _Chooser(PinChooser):
     """It reads the file as it would be with the draft in it, whatever faults that has."""
 
-    def __init__(self, path: Path, request: _PinRequest, psram: Set[int]) -> None:
+    def __init__(self, path: Path, request: _PinRequest, hello: Hello | None) -> None:
         reader = BoardReader(request.made_in(Source(path)), dialects())
         if not reader.identity:
             reader.report.raise_errors()
         assert reader.identity
         self.mcu, self.chips = reader.identity.chip, reader.hardware.chips
         parts = [*self.chips.values(), *reader.hardware.controls.values()]
-        super().__init__(self.mcu, parts, psram)
+        found = (hello.psram_pins, hello.joystick_pins) if hello else ()
+        super().__init__(self.mcu, parts, *found)
         if not all(self.has(PinRef(it)) for it in request.placeholders):
             errors = (it.text for it in reader.report.faults if it.severity is Severity.ERROR)
             reasons = [it for it in errors if f".{request.name}" in it and "GPIO9" not in it]
@@ -180,8 +184,7 @@ class _Chooser(PinChooser):
 async def _chooser(context: PageContext, request: _PinRequest) -> _Chooser:
     is_known = request.board in context.status.boards()
     hello = context.hub.identity(request.board) if is_known else None
-    psram = hello.psram_pins if hello else frozenset()
-    return await asyncio.to_thread(_Chooser, context.path_of(request.board), request, psram)
+    return await asyncio.to_thread(_Chooser, context.path_of(request.board), request, hello)
 
 
 def _drawn(choice: PinChoice, chip: Chip | None) -> Json:
@@ -200,7 +203,8 @@ def _drawn(choice: PinChoice, chip: Chip | None) -> Json:
 async def _pins(context: PageContext, request: _PinRequest) -> Json:
     chooser = await _chooser(context, request)
     choices = await asyncio.to_thread(list, chooser.choices(PinRef(request.placeholders[0])))
-    own = MCUS[chooser.mcu].title if chooser.mcu in MCUS else "This computer"
+    titles = {JOYSTICK: "Joystick"} | {name: it.title for name, it in MCUS.items()}
+    own = titles.get(chooser.mcu, "This computer")
     return {
         "packages": [
             {

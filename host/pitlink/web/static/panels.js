@@ -62,7 +62,7 @@ export class Panels {
 
   #plate(board) {
     const [health, note] = [html("p", { class: "health" }), html("p", { class: "warning" })];
-    const kind = html("span", { class: "faint" }, `${board.virtual ? "virtual " : ""}${board.diagram ? board.mcu : ""}`);
+    const kind = html("span", { class: "faint" }, `${board.virtual ? "virtual " : ""}${board.mcu === "none" ? "" : board.mcu}`);
     const all = board.controls.some((it) => it.widget in DRAWN) ? [toWindow(board.name, "Instruments alone")] : [];
     const plate = html(
       "section",

@@ -6,11 +6,22 @@ from ..sensing import FOLLOWED_US, contact, volts_at, volts_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ..clock import Script
 
 _GAP_US = 15_000
 _SKEW_US = 2000
 _STAY_US = 500_000
+
+
+def closed_bits(spec: "dict[str, Any]", position: int) -> int:
+    """A bit for each of its pins, which is set if that pin is closed in this position."""
+    if spec["code"]:
+        return position ^ position >> 1 if spec["code"] == "gray" else position
+    bare = 1 if spec["centre_off"] else spec["open_position"]
+    wired = [place for place in range(len(spec["pins"]) + 1) if place != bare]
+    return 1 << wired.index(position) if position in wired else 0
 
 
 class Model(InputModel):
@@ -50,12 +61,7 @@ class Model(InputModel):
             yield _STAY_US * (1 if distance == 1 else 3)
 
     def _closed_at(self, position: int) -> "list[Terminal]":
-        if self.spec["code"]:
-            bits = position ^ position >> 1 if self.spec["code"] == "gray" else position
-        else:
-            bare = 1 if self.spec["centre_off"] else self.spec["open_position"]
-            wired = [place for place in range(len(self._contacts) + 1) if place != bare]
-            bits = 1 << wired.index(position) if position in wired else 0
+        bits = closed_bits(self.spec, position)
         return [terminal for bit, terminal in enumerate(self._contacts) if bits >> bit & 1]
 
     def _tap(self, position: int) -> None:

@@ -115,7 +115,7 @@ export const test = (board, names) => run(`Test ${names[0] ?? board.name}`, boar
 /** Whether it could begin. */
 export function learn(board, names) {
   if (!board.isVirtual()) return Boolean(run(`Find pins on ${board.name}`, board, "learn", names));
-  toast("A virtual board has only what its file says. Flash your real board, and then move the control.");
+  toast("A virtual board has only what its file says. Plug in your real board, flashed if it is an ESP32, and then move the control.");
   return false;
 }
 

@@ -107,7 +107,7 @@ function boardCard(board) {
   const actions = [
     action("Add a part", name, () => addPart(board), { label: "Add a part to", class: "primary" }),
     hasHardware && action("Add by moving", name, () => learn(board, []), { label: "Add by moving, to" }),
-    hasHardware && action("Flash", name, () => flash(board)),
+    hasHardware && board.mcu !== "joystick" && action("Flash", name, () => flash(board)),
     hasHardware && hasControls && action("Test all", name, () => test(board, []), { label: "Test all of" }),
     action("Name and chip", name, () => editBoard(board), { label: "Name and chip of" }),
   ].filter(Boolean);
