@@ -36,6 +36,7 @@ BENCHMARKS = {
     "fullest": Benchmark("board", "measure_fullest", needs="RV32"),
     "start": Benchmark("board", "measure_start", needs="RV32"),
     "screens": Benchmark("screens", needs="RV32"),
+    "joystick": Benchmark("joystick"),
     "join": Benchmark("joining"),
     "idle": Benchmark("idle"),
     "virtual": Benchmark("idle", "measure_virtual"),

@@ -86,8 +86,8 @@ class Pitlink:
 
 
 @contextmanager
-def pitlink(*arguments: str | Path) -> Iterator[Pitlink]:
-    command = [sys.executable, "-m", "pitlink", *map(str, arguments)]
+def pitlink(*arguments: str | Path, module: str = "pitlink") -> Iterator[Pitlink]:
+    command = [sys.executable, "-m", module, *map(str, arguments)]
     pipe, began = subprocess.PIPE, time.perf_counter()
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as process:
         try:
