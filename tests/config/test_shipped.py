@@ -24,7 +24,9 @@ SHIPPED = {path.name: path.read_text("utf-8") for path in sorted(BOARDS.glob("*.
 
 
 def whole_file(text):
-    return text if "[board]" in text else f'{text}\n[board]\nname = "snippet"\nchip = "esp32"\n'
+    is_joystick = re.search(r'"(button|axis|hat)\.\d|\[force\.|"force-feedback"', text)
+    chip = '"joystick"\ndevice = "Yoke"' if is_joystick else '"esp32"'
+    return text if "[board]" in text else f'{text}\n[board]\nname = "snippet"\nchip = {chip}\n'
 
 
 @pytest.fixture(scope="module")

@@ -67,7 +67,9 @@ def test_two_files_cannot_share_one_device(tmp_path):
 
 
 def test_modules_and_keypads_take_a_joysticks_inputs(tmp_path):
-    module = '[module.com]\ntype = "com-radio"\nswap = "hat.0.up"\ninner = ["button.1", "button.2"]\n'
+    module = (
+        '[module.com]\ntype = "com-radio"\nswap = "hat.0.up"\ninner = ["button.1", "button.2"]\n'
+    )
     keypad = '[keypad.pad]\nkeys = ["A", "B"]\nchip = "button"\nfirst = 8\n'
     [board] = load(tmp_path, JOYSTICK + module + keypad)
     pins = {str(use.pin) for it in board.controls.values() for use in it.pin_uses()}

@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -25,6 +26,14 @@ force.back = { effect = "push", axis = "pitch", flightgear = "{/half} / 4" }
 force.right = { effect = "push", axis = "roll", flightgear = "/half" }
 force.shake = { effect = "vibration", axis = "roll", frequency = 25, flightgear = "{/half} / 2" }
 """
+INPUTS = """
+board = { name = "stick", chip = "joystick", device = "Test Stick" }
+switch.battery = { pin = "button.3", flightgear = "/battery" }
+button.view = { pin = "hat.0.left", flightgear = "/view" }
+lever.throttle = { pin = "axis.2", flightgear = "/throttle" }
+knob.heading = { pins = ["button.6", "button.7"], flightgear = { adjust = "/heading", step = 1 } }
+"""
+EV_KEY, EV_ABS, TRIGGER, ABS_Z, HAT_X = 1, 3, 0x120, 2, 0x10
 
 
 class Device:
@@ -32,12 +41,18 @@ class Device:
         library, self._log = folder / "evdev.so", folder / "motors.log"
         source = Path(__file__).with_name("evdev.c")
         subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True, timeout=60)
-        os.mkfifo(folder / "events")
+        self._events = folder / "events"
+        os.mkfifo(self._events)
         self._log.touch()
         monkeypatch.setenv("LD_PRELOAD", str(library))
-        monkeypatch.setenv("EVDEV_FIFO", str(folder / "events"))
+        monkeypatch.setenv("EVDEV_FIFO", str(self._events))
         monkeypatch.setenv("EVDEV_LOG", str(self._log))
         monkeypatch.setenv("SDL_JOYSTICK_DEVICE", "/dev/input/event0")
+
+    def report(self, *events):
+        """Each is a type, a code and a value, as in linux/input.h."""
+        packed = (struct.pack("llHHi", 0, 0, *it) for it in (*events, (0, 0, 0)))
+        self._events.write_bytes(b"".join(packed))
 
     def calls(self, *names):
         """The time, name and numbers of each."""
@@ -96,3 +111,18 @@ def test_what_reaches_the_kernel(tmp_path, monkeypatch):
             assert first[5] < 0.05 * 0x7FFF
         assert len(device.calls("erase")) == 4
         assert not bridge.said("will not feel")
+
+
+def test_inputs_come_through_the_same_backend_with_every_short_pulse(tmp_path, monkeypatch):
+    (tmp_path / "stick.toml").write_text(INPUTS)
+    with StandIn() as sim:
+        for path in "/battery", "/heading", "/throttle", "/view":
+            sim.set(path, 0)
+        device = Device(tmp_path, monkeypatch)
+        with Daemon(tmp_path / "stick.toml", "--flightgear", f"{sim.host}:{sim.port}") as bridge:
+            bridge.wait_for("is live on")
+            bridge.wait_for(": running")
+            device.report((EV_KEY, TRIGGER + 3, 1), (EV_ABS, ABS_Z, 1023), (EV_ABS, HAT_X, -1))
+            device.report(*[(EV_KEY, TRIGGER + 6, down) for down in (1, 0) * 7])
+            wanted = {"/battery": 1, "/heading": 7, "/throttle": 1, "/view": 1}
+            until(lambda: {path: sim.get(path) for path in wanted} == wanted, 60)

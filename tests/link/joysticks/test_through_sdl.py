@@ -29,8 +29,14 @@ AT_REST = {"axis.0": -32768, "axis.1": -32768, "axis.2": -32768, "button.3": 1}
 def test_every_kind_of_input_reports_its_position_and_then_its_moves(desk):
     stick = desk.joined(QUADRANT, AT_REST)
     assert desk.wait(BoardJoined).positions == {
-        "battery": True, "gear": True, "primer": False, "view": False,
-        "trim": 1, "fuel": 0, "brake": False, "throttle": 0.0,
+        "battery": True,
+        "gear": True,
+        "primer": False,
+        "view": False,
+        "trim": 1,
+        "fuel": 0,
+        "brake": False,
+        "throttle": 0.0,
     }
     stick.move("button.3", 0)
     stick.move("button.0", 1, 0)

@@ -34,7 +34,7 @@ pin = "hat.0.up"
 def test_a_joystick_is_chosen_and_given_a_switch(tmp_path, open_page):
     program = sys.executable, "-c", WITH_A_YOKE
     with Daemon("--no-browser", "--bench", program=program, verb="build", cwd=tmp_path) as daemon:
-        page = open_page(daemon, ready="text=Start a panel")
+        page = open_page(daemon, ready="h2:text('Start a panel')")
         named(page, "textbox", "name").fill("yoke")
         named(page, "radio", "Joystick").check()
         expect(named(page, "combobox", "joystick")).to_have_text("Yoke <b>")
