@@ -107,11 +107,12 @@ def compass() -> list[Layer]:
 def needle(length: float, color: str) -> Art:
     """A shorter needle is wider, as an altimeter's is. Its dark edge sets it off from whatever
     it crosses, be that a number, another needle or a white picture."""
-    half = 2.6 + 0.05 * max(0, 85 - length)
+    half = 2.3 + 0.05 * max(0, 85 - length)
+    edge = half + 0.8
     return around(
-        mirrored([(0, -length - 2), (half + 1, 9 - length), (half + 1, 0)], BLACK),
+        mirrored([(0, -length - 2), (edge, 9 - length), (edge, 0)], BLACK),
         mirrored([(0, -length), (half, 9 - length), (half, 0)], color),
-        mirrored([(half, -8), (half + 1, 20)], _BEZEL),
+        mirrored([(half, -8), (edge, 20)], _BEZEL),
     )
 
 

@@ -40,6 +40,7 @@ def open_photo(data: bytes) -> Image.Image:
         photo = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP"))
         if photo.width * photo.height > MAX_PHOTO_PIXELS:
             raise Image.DecompressionBombError
+        photo.draft(None, (_MOST_DRAWN_PIXELS // 2,) * 2)  # A JPEG is far quicker to read small.
         upright = ImageOps.exif_transpose(photo) or photo
         if upright.mode == "I;16":  # Pillow would take all but the darkest greys for white.
             upright = upright.point(lambda level: level / 256)
@@ -48,6 +49,12 @@ def open_photo(data: bytes) -> Image.Image:
         raise ValueError(f"it has over {MAX_PHOTO_PIXELS:,} pixels. Make it smaller") from None
     except (OSError, SyntaxError):
         raise ValueError("it is not a whole PNG, JPEG, BMP, GIF or WebP picture") from None
+
+
+@lru_cache(maxsize=8)
+def check_photo(data: bytes) -> None:
+    """A board file is read again at each save, and a large picture takes a second to open."""
+    open_photo(data)
 
 
 def pixel_bounds(art: Art, diameter: int) -> tuple[int, int, int, int]:

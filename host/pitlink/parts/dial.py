@@ -36,6 +36,7 @@ from pitlink.parts.instruments import Instrument
 _MOST_MARKS = 24
 _MOST_PICTURE_BYTES = 32 << 20
 _RIM = 96
+_GREY = "#c0c0c0"
 _TAKEN_NAMES = frozenset(
     "value text when units table format dashes blink brightness color control".split()  # noqa: SIM905
 )
@@ -50,7 +51,7 @@ class Picture(NamedTuple):
 
 
 def _read_picture(path: object) -> Picture:
-    from pitlink.drawing.render import open_photo
+    from pitlink.drawing.render import check_photo
 
     if not isinstance(path, str):
         raise ValueError('give the name of a file, such as "face.png"')
@@ -59,7 +60,7 @@ def _read_picture(path: object) -> Picture:
             data = file.read(_MOST_PICTURE_BYTES + 1)
         if len(data) > _MOST_PICTURE_BYTES:
             raise ValueError(f"it is larger than {_MOST_PICTURE_BYTES >> 20} MB. Make it smaller")
-        open_photo(data)
+        check_photo(data)
     except (OSError, ValueError) as error:
         raise ValueError(f"cannot use {path}: {getattr(error, 'strerror', error)}") from None
     return Picture(path, data)
@@ -244,17 +245,19 @@ class Dial(Instrument, Scaled):
         yield from (tick(self.angle(it), 82, _RIM, 2.4) for it in marks)
         for arc in (it for it in self.arcs if it.range[0] == it.range[1]):
             yield tick(self.angle(arc.range[0]), 79, _RIM, 3.5, arc.color)
-        by, unit = self.divide or (1 if self.labels else scale.divisor(marks)), self.unit
-        if by != 1 and not self.divide:
-            unit = f"{unit} x {scale.number(by)}".strip()
+        by = self.divide or (1 if self.labels else scale.divisor(marks))
         texts = self.labels or [scale.number(it / by) for it in marks]
         placed = list(map(scale.Mark, map(self.angle, marks), texts))
         numbers = scale.numbers(placed, window, are_even=bool(self._step and not self.labels))
         yield from numbers
         yield scale.caption(Label(self.title, (0, -30), 13), numbers)
+        if by != 1 and not self.divide:
+            # Below a window, it would seem to multiply the window's number.
+            place = 0, -17 if window else 45
+            yield scale.caption(Label(f"x {scale.number(by)}", place, 10, _GREY), numbers)
         # Between the hub and a window the needle's tail would cover it, so that is a last resort.
         rows = (56, 17) if window else (32,)
-        units = [scale.caption(Label(unit, (0, y), 11, "#c0c0c0"), numbers) for y in rows]
+        units = [scale.caption(Label(self.unit, (0, y), 11, _GREY), numbers) for y in rows]
         yield next(filter(scale.has_room, units), units[-1])
 
     def _readout(self, window: Window) -> Readout:

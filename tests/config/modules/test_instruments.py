@@ -92,6 +92,16 @@ def test_each_fits_a_screen_on_a_board_of_its_own(tmp_path, module, part):
     assert [it.driver for it in board.layout.devices] == ["screen"]
 
 
+@pytest.mark.parametrize("row", [SIX[:3], SIX[3:]])
+def test_each_row_of_the_six_pack_fits_a_plain_esp32(tmp_path, row):
+    parts = (
+        f"{it} = {{ {SCREEN.replace('19', cs)} }}"
+        for it, cs in zip(row, ("19", "21", "22"), strict=True)
+    )
+    board = load(tmp_path, 'chip = "esp32"\n[module.m]\ntype = "six-pack"\n' + "\n".join(parts))
+    assert len(board.layout.devices) == 3
+
+
 @pytest.mark.parametrize("text", ["", "[led.a]\npin = 4", f"[compass]\na = {{ {SCREEN} }}"])
 def test_anything_else_still_needs_a_chip(tmp_path, text):
     with pytest.raises(ConfigError, match="`chip` is missing"):
