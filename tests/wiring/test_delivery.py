@@ -115,6 +115,16 @@ def test_a_release_with_its_presss_condition_does_not_wait_for_that():
     assert cockpit.take() == [("pulse_down", "fired"), ("pulse_up", "fired")]
 
 
+def test_a_switch_that_a_condition_on_the_sim_holds_back_is_named():
+    locked = ("switch.s", '{set = "battery", when = "{volts} > 8"}')
+    moded = ("switch.m", '{set = "x", when = "not {panel.s}"}')
+    cockpit = flying(locked, moded, volts=0, battery=False, x=0)
+    cockpit.move("s", True)
+    cockpit.move("m", True)
+    assert cockpit.take() == []
+    assert cockpit.notices == ["a.s: not sent, because this is not true now: {volts} > 8"]
+
+
 def test_a_lost_position_is_sent_again_and_a_lost_press_is_named():
     cockpit = flying(("switch.s", '"x"'), ("button.b", '"pulse"'))
     cockpit.move("s", True)

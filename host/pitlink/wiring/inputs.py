@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from pitlink.config import operations as ops
 from pitlink.config.compiler import BoundAction
-from pitlink.config.fields import MUTE
+from pitlink.config.fields import MUTE, is_own
 from pitlink.config.operations import ANY, CompiledAction, Event
 from pitlink.contract.actions import Cause, Intent, Origin, Setting, Target, Value
 from pitlink.contract.board import Position
@@ -185,6 +185,8 @@ class WiredSwitch(WiredInput):
         self.position, sprung = position, place in self.control.sprung
         cause = Cause(self.name, Origin.HAND, Intent.PRESS if sprung else Intent.POSITION, at)
         due = self._due(place)
+        if not due:
+            self._say_held_back(place, now)
         if delivery.switch_moved(self.name, before, position):
             due = [it for it in due if _is_harmless_twice(it[1], place)]
         # A script that was owed as a release runs as that, and a value that is set anew needs none.
@@ -197,6 +199,14 @@ class WiredSwitch(WiredInput):
             self._machines.announce(self.reading, place, replace(cause, intent=Intent.PRESS), now)
         elif self._machines.listens(self.reading):
             delivery.dropped(self.name, now)
+
+    def _say_held_back(self, position: int, now: float) -> None:
+        """A condition on the sim, such as a gear lever's lock, leaves the switch standing where
+        the aircraft's does not. One on the panel alone is the pilot's own choice."""
+        conditions = (it.when for it in self.actions if it.when and position in it.operations)
+        if when := next((it for it in conditions if not all(map(is_own, it.references))), None):
+            text = f"not sent, because this is not true now: {when.source}"
+            self._actuator.messages.name(self.name, text, now)
 
     def _fires(self, index: int, position: int) -> bool:
         return isinstance(self.actions[index].operations[position], ops.Fire)
