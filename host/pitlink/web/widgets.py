@@ -138,7 +138,7 @@ def force_state(force: Force, states: Mapping[str, OutputState]) -> Json:
     says = f"{abs(strength):.0%}"
     if force.effect == "push" and says != "0%":
         says += f" {force.direction(strength)}"
-    if centre and round(centre, 2):
+    if centre and round(centre * 100):
         says += f", centre {abs(centre):.0%} {force.direction(centre)}"
     return {"says": says}
 

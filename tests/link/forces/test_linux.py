@@ -19,8 +19,8 @@ pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("cc"), reason="it needs Linux and a C compiler"
 )
 
-BOARD = """
-board = { name = "stick", chip = "joystick", device = "Test Stick" }
+HEAD = 'board = { name = "stick", chip = "joystick", device = "Test Stick" }\n'
+FORCES = """
 force.s = { effect = "spring", axis = "pitch", flightgear = { value = "/half", centre = "/half" } }
 force.back = { effect = "push", axis = "pitch", flightgear = "{/half} / 4" }
 force.right = { effect = "push", axis = "roll", flightgear = "/half" }
@@ -71,7 +71,7 @@ def pushed(direction, level):
 
 
 def test_what_reaches_the_kernel(tmp_path, monkeypatch):
-    (tmp_path / "stick.toml").write_text(BOARD)
+    (tmp_path / "stick.toml").write_text(HEAD + FORCES)
     with StandIn() as sim:
         sim.set("/half", 0.5)
         device = Device(tmp_path, monkeypatch)
@@ -126,3 +126,20 @@ def test_inputs_come_through_the_same_backend_with_every_short_pulse(tmp_path, m
             device.report(*[(EV_KEY, TRIGGER + 6, down) for down in (1, 0) * 7])
             wanted = {"/battery": 1, "/heading": 7, "/throttle": 1, "/view": 1}
             until(lambda: {path: sim.get(path) for path in wanted} == wanted, 60)
+
+
+def test_the_panel_tester_asks_first_and_then_pushes_gently(tmp_path, monkeypatch):
+    (tmp_path / "stick.toml").write_text(
+        f'{HEAD}force.skipped = {{ effect = "vibration", axis = "roll" }}\n'
+        'force.pusher = { effect = "push", axis = "pitch", strongest = 1 }'
+    )
+    device = Device(tmp_path, monkeypatch)
+    command = [sys.executable, "-m", "pitlink", "test", tmp_path / "stick.toml"]
+    said = subprocess.run(
+        command, input="s\ny\nn\n", capture_output=True, encoding="utf-8", timeout=60
+    ).stdout
+    assert "`pusher` will make the stick push back, gently" in said
+    assert "If it went the opposite way, change `invert`" in said
+    assert "Not checked: skipped" in said
+    assert max(pushed(*numbers[2:]) for _, _, numbers in device.calls("constant")) == (0, 0.25)
+    assert {numbers[3] for _, _, numbers in device.calls("periodic")} == {0}
