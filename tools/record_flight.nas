@@ -15,8 +15,9 @@ var stages = [
     ["trim", 1, 0, 0, -0.3, func(seconds) seconds > 6],
     ["cruise", 1, 0, 0, 0, func(seconds) seconds > 8],
     ["turn", 1, 4, 55, 0, func(seconds) seconds > 8],
-    ["stall", 0, 35, 0, -1, func(seconds) seconds > 4.5],
-    ["recovery", 1, -5, 0, 0, func(seconds) seconds > 5],
+    ["level", 0, 8, 0, 0, func(seconds) seconds > 6],
+    ["stall", 0, 50, 0, -1, func(seconds) seconds > 2.5],
+    ["recovery", 1, -10, 0, 0, func(seconds) seconds > 6],
     ["dive", 0, -35, 0, 0, func(seconds) getprop("/position/altitude-agl-ft") < 20 or seconds > 30],
     ["wreck", 0, nil, 0, 0, func(seconds) seconds > 8],
     ["end", 0, 0, 0, 0, func(seconds) 0],
@@ -30,7 +31,7 @@ setlistener("/sim/signals/frame", func {
     }
     var (name, throttle, pitch, bank, trim) = stages[0][0:4];
     setprop("/test/stage", name);
-    foreach (var engine; ["current-engine", "engine"])
+    foreach (var engine; ["current-engine", "engine", "engine[1]"])
         setprop("/controls/engines/" ~ engine ~ "/throttle", throttle);
     setprop("/controls/flight/elevator-trim", trim);
     setprop("/controls/flight/aileron", limited(0.03 * (bank - getprop("/orientation/roll-deg"))));

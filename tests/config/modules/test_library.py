@@ -23,7 +23,7 @@ chain = 2
 """
 JOYSTICK = """
 chip = "joystick"
-device = "Stick"
+device = "Stick {}"
 """
 AIRCRAFT = ["c172p", "A320-200-CFM", "737-800YV", "777-200ER", "ufo"]
 MODULES = {module.type: module for module in list_modules()}
@@ -47,7 +47,7 @@ def board_text(name, parameters, board="m"):
             keys[part.name] = {}
         else:
             keys[part.name] = [*itertools.islice(pins, count)] if count else next(pins)
-    hardware = JOYSTICK if name == "force-feedback" else HARDWARE
+    hardware = JOYSTICK.format(board) if name == "force-feedback" else HARDWARE
     return f'module.{board} = {inline_toml(keys)}\n[board]\nname = "{board}"{hardware}'
 
 

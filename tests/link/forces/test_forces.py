@@ -129,6 +129,16 @@ def test_wild_readings_stay_within_the_cap_and_the_rate(busy):
         assert max(abs(a - b) for a, b in zip(force, force[tenth:], strict=False)) <= 0.141
 
 
+def test_pushes_on_one_axis_share_the_rate(rig_with):
+    push = '{ effect = "push", axis = "pitch", strongest = 0.9, flightgear = "/a" }'
+    rig = rig_with(f"[force]\na = {push}\nb = {push}\nc = {push}")
+    rig.set({"/a": 0})
+    rig.run(2.5)
+    rig.set({"/a": 1})
+    rig.run(0.5)
+    assert rig.motors.push(Y) == pytest.approx(0.5, abs=0.05)
+
+
 def test_a_centre_glides(busy):
     busy.set({"/centre": -1})
     busy.run(1)

@@ -32,7 +32,7 @@ _URGENT_AFTER = 0.07
 _SOFT_START = 2.0
 """Seconds over which forces grow to their full strength, after any break in the data."""
 _RATE = 1.0
-"""The most that a strength changes in a second, as a share of the joystick's full force."""
+"""The most that an axis's force changes in a second, as a share of the joystick's full force."""
 _CENTRE_RATE = 0.5
 _FADE = 0.08
 """Seconds in which a force that has lost its reading falls from its strongest to nothing."""
@@ -70,6 +70,7 @@ class _Axis:
 
     def __init__(self, forces: Sequence[_Force]) -> None:
         self._forces = forces
+        self._steady = [it for it in forces if it.device.effect != "vibration"]
         self._cap = max(it.device.strongest for it in forces)
 
     def advance(self, force: _Force, seconds: float, gain: float) -> None:
@@ -79,8 +80,14 @@ class _Axis:
         else:  # A spring that does not pull yet has no centre to be felt.
             force.centre = force.wanted_centre
         total = sum(abs(it.wanted or 0) * it.reach for it in self._forces)
-        target = (force.wanted or 0) * gain * self._cap / max(total, self._cap)
-        rate = max(_RATE, force.device.strongest / _FADE) if force.wanted is None else _RATE
+        scale = gain * self._cap / max(total, self._cap)
+        target, rate = (force.wanted or 0) * scale, _RATE
+        if force.wanted is None:
+            rate = max(_RATE, force.device.strongest / _FADE)
+        elif force in self._steady and target != force.strength:
+            # A hand feels their sum, so they share the rate, each by how far it has to go.
+            ways = (abs((it.wanted or 0) * scale - it.strength) for it in self._steady)
+            rate *= abs(target - force.strength) / sum(ways)
         strength = _towards(force.strength, target, rate * seconds)
         # The others may still be on their way down, and the cap holds meanwhile too.
         taken = sum(abs(it.strength) * it.reach for it in self._forces if it is not force)
