@@ -7,7 +7,11 @@ import pytest
 from pitlink.config.modules.definition import library_names
 from pitlink.web.builder.forms import CHIPS, CONTROLS, forms
 
-FORMS = {it["type"] or it["kind"]: it for it in forms(Path("no such folder"), set())}
+FORMS = {
+    it["type"] or it["kind"]: it
+    for is_joystick in (True, False)
+    for it in forms(Path("no such folder"), set(), is_joystick)
+}
 
 
 def field(kind, *path):
