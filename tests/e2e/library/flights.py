@@ -71,7 +71,8 @@ def names_that_are_missing(sim, folder):
     with Daemon(folder, "--flightgear", sim.address) as bridge:
         bridge.wait_for("no/such-control", timeout=120)
         bridge.wait_for("no/such-property")
-    return [line for line in complaints(bridge) if "no/such-" not in line]
+    # The module for force feedback is on a joystick, which is not there.
+    return [line for line in complaints(bridge) if not re.search("no/such-|not plugged in", line)]
 
 
 PARKED = {"gear_lever": True, "throttle_lever": 0.225}

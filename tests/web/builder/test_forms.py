@@ -54,3 +54,7 @@ def test_a_display_is_offered_only_the_chips_that_can_drive_it():
         assert field(kind, "chip")["kinds"][0] == "gc9a01" and field(kind, "chip")["main"]
     assert "hd44780" in field("text", "chip")["kinds"]
     assert "max7219" not in field("text", "chip")["kinds"]
+
+
+def test_a_modules_force_is_there_until_it_is_unticked():
+    assert field("force-feedback", "pusher")["built_in"]

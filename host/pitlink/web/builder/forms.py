@@ -204,7 +204,8 @@ def _fitting(part: ModulePart) -> Json:
         ],
         "main": True,
         "optional": True,
-        "built_in": part.kind == "chip" or bool(part.settings.keys() & {"pin", "pins", "chip"}),
+        "built_in": part.kind in ("chip", "force")
+        or bool(part.settings.keys() & {"pin", "pins", "chip"}),
         "short": [short_form(part.kind, []), short_form(part.kind, 0)],
     }
 
