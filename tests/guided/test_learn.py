@@ -11,7 +11,8 @@ from pitlink.guided.moves import Change, Move
 from pitlink.guided.recognise import UnclearError, recognise
 from pitlink.parts.pins import PinRef
 from pitlink.testing import VirtualBoard
-from tests.guided.builder import ENTER, HEAD, board_file, converse, sleep_on, work
+from tests.guided.builder import ENTER, HEAD, board_file, converse, work
+from tools.waiting import until
 
 REALLY = """
 [led.lamp]
@@ -61,6 +62,10 @@ def test_each_kind_is_learned_and_no_pin_is_driven(tmp_path):
     assert "pin = 13  # moved\n" in path.read_text()
 
 
+def count_long_levels(edges):
+    return sum(after - at > 20_000 for (at, _), (after, _) in pairwise(edges))
+
+
 @pytest.mark.parametrize(
     "keys", ["edges = 4", "edges = 2", "edges = 2\ninvert = true"], ids=["4", "2", "2 inverted"]
 )
@@ -74,7 +79,9 @@ def test_a_knob_that_rests_on_an_edge_is_learned(tmp_path, keys):
                 return names.pop(0)
             if text.startswith("Move "):
                 panel.turn("course", 4, rate=6)
-                sleep_on(panel, 1_000_000)
+                # It may stand still for a while, and only its chatter shows which contact it is on.
+                since = len(panel.edges(33))
+                until(lambda: count_long_levels(panel.edges(33)[since:]) > 2, 60)
             return ENTER if text.startswith(("Move ", "Save it?")) else None
 
         panel.rest_on_edge("course")

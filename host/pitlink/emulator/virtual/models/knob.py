@@ -34,6 +34,7 @@ class Model(InputModel):
         end = (self.show() + detents) * self.spec["edges"]
         if self._across_b:
             end += self._across_b * self.world.random(2)
+            yield even  # A's next edge lies a whole phase beyond the one on which it chatters.
         while self._edges != end:
             yield from self._step(1 if end > self._edges else -1, bounce_us)
             yield even * _PERCENT_OF_EVEN[self._edges % 4] // 100 - bounce_us
