@@ -130,7 +130,9 @@ class Bridge:
     def _watch(self, known: SimStatus) -> None:
         sim = known.sim
         readings, targets = in_use(self.status.board_files, sim.dialect.name, known.state)
-        sim.watch(readings.union(*known.also_watched), targets)
+        has_forces = any(it.is_joystick and it.layout.has_leases for it in self.status.board_files)
+        clocks = sim.dialect.clocks if has_forces else ()
+        sim.watch(readings.union(clocks, *known.also_watched), targets)
 
     @contextmanager
     def also_watching(self, known: SimStatus, readings: Set[str]) -> Iterator[None]:
@@ -169,7 +171,8 @@ class Bridge:
             if known is self.status.live:
                 self._step(event, also_tell=event if event.changed else None)
                 if known.state.phase is Phase.RUNNING:
-                    self._link.renew_lease()
+                    clocks = known.sim.dialect.clocks
+                    self._link.renew_lease(bool(clocks) and clocks.isdisjoint(event.changed))
 
     def _sim_changed(self, known: SimStatus, state: SimState) -> None:
         before, known.state = known.state, state

@@ -31,8 +31,9 @@ class BoardLink(Protocol):
     def home(self) -> None:
         """Have every stepper find its home."""
 
-    def renew_lease(self) -> None:
-        """Let the outputs that must stop with the sim, such as a shaker, run a moment longer."""
+    def renew_lease(self, may_be_paused: bool = False) -> None:
+        """Let the outputs that must stop with the sim, such as a shaker, run a moment longer. A
+        force can move a hand, so it is left out unless the sim is known to run."""
 
     def health(self) -> Mapping[str, BoardHealth]: ...
 

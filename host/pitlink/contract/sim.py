@@ -64,6 +64,9 @@ class Dialect:
     indication: Callable[[str, ShownAs], str] | None = None
     """Checks an output's `control`, if the sim's cockpit has named lamps, needles and windows.
     The result is a reading: whether it is lit, its angle in degrees, or its text."""
+    clocks: frozenset[str] = frozenset()
+    """For a sim that answers while it is paused and does not say so, readings of which at least
+    one changes whenever it runs."""
 
 
 class Phase(StrEnum):

@@ -154,9 +154,9 @@ class Hub:
         for proxy in self._proxies.values():
             proxy.home()
 
-    def renew_lease(self) -> None:
+    def renew_lease(self, may_be_paused: bool = False) -> None:
         for proxy in self._proxies.values():
-            if proxy.board.layout.has_leases:
+            if proxy.board.layout.has_leases and not (may_be_paused and proxy.board.is_joystick):
                 proxy.command(lambda it: it.renew_lease())
 
     def update(self, boards: Sequence[Board]) -> None:

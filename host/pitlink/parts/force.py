@@ -19,19 +19,11 @@ AXES: tuple[Axis, ...] = get_args(Axis)
 """In the order of a joystick's motors. Positive is to the right, and back towards the pilot."""
 
 CENTRE = "centre"
-CLOCK = "clock"
-"""For a sim that does not say when it is paused, a reading that changes while it runs."""
 _EFFECTS: tuple[Effect, ...] = get_args(Effect)
 _DIRECTIONS = {"roll": ("left", "right"), "pitch": ("forward", "back")}
-_WORD, _MEMORY = struct.Struct(">h"), struct.Struct(">3h")
-_OFFSETS = {"": 0, CENTRE: 2, CLOCK: 4}
+_WORD, _MEMORY = struct.Struct(">h"), struct.Struct(">2h")
+_OFFSETS = {"": 0, CENTRE: 2}
 _FULL, _NO_DATA = 10_000, -0x8000
-
-
-def _count_change(address: int, memory: bytearray, state: OutputState) -> None:
-    """A painter is called only when its reading changes. A count of 0 means that there is none."""
-    count = 0 if state.value is None else _WORD.unpack_from(memory, address)[0] % _FULL + 1
-    _WORD.pack_into(memory, address, count)
 
 
 class Force(Output):
@@ -51,7 +43,7 @@ class Force(Output):
 
     @property
     def channels(self) -> tuple[str, ...]:
-        return ("", CENTRE, CLOCK) if self.effect == "spring" else ("", CLOCK)
+        return ("", CENTRE) if self.effect == "spring" else ("",)
 
     def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
         if "frequency" in self.model_fields_set and self.effect != "vibration":
@@ -82,7 +74,6 @@ class Force(Output):
         return {
             it or "strength": self._share(it, states.get(self.channel_name(it), NO_DATA))
             for it in self.channels
-            if it != CLOCK
         }
 
     def attach(self, layout: Layout) -> None:
@@ -94,9 +85,8 @@ class Force(Output):
         )
         address = layout.add("force", params, label=self.name, size=_MEMORY.size, leased=True)
         for channel in self.channels:
-            paint = _count_change if channel == CLOCK else partial(self._paint, channel)
             layout.painters[self.channel_name(channel)] = partial(
-                paint, address + _OFFSETS[channel]
+                self._paint, channel, address + _OFFSETS[channel]
             )
 
     def _paint(self, channel: str, address: int, memory: bytearray, state: OutputState) -> None:
@@ -123,13 +113,9 @@ class ForceDevice:
             device.label, _EFFECTS[effect], axis, strongest / _FULL, period_ms, device.address
         )
 
-    def clock(self, memory: bytes) -> int:
-        """A number that changes whenever its clock does, or 0 if it has no clock."""
-        return int(_MEMORY.unpack_from(memory, self.address)[2])
-
     def read(self, memory: bytes) -> tuple[float | None, float]:
         """Its strength, which is None without data, and its centre."""
-        strength, centre, _ = _MEMORY.unpack_from(memory, self.address)
+        strength, centre = _MEMORY.unpack_from(memory, self.address)
         return (
             None if strength == _NO_DATA else strength / _FULL,
             0.0 if centre == _NO_DATA else centre / _FULL,

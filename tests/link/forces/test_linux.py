@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.daemon import Daemon
+from tools.standins.devicelink import server as il2
 from tools.standins.flightgear.server import StandIn
 from tools.waiting import until
 
@@ -111,6 +112,22 @@ def test_what_reaches_the_kernel(tmp_path, monkeypatch):
             assert first[5] < 0.05 * 0x7FFF
         assert len(device.calls("erase")) == 4
         assert not bridge.said("will not feel")
+
+
+def test_any_force_ends_when_il2_answers_but_stands_still(tmp_path, monkeypatch):
+    (tmp_path / "stick.toml").write_text(
+        HEAD + 'force.buffet = { effect = "vibration", axis = "roll", devicelink = "shake" }'
+    )
+    with il2.StandIn() as sim:
+        sim.game.gauges[54] = 0.5
+        device = Device(tmp_path, monkeypatch)
+        with Daemon(tmp_path / "stick.toml", "--devicelink", sim.address):
+            until(lambda: device.calls("play"), 60)
+            sim.game.is_paused = True
+            until(lambda: device.calls("play")[-1][0] < time.monotonic() - 0.5, 10)
+            played = len(device.calls("play"))
+            sim.game.is_paused = False
+            until(lambda: len(device.calls("play")) > played, 10)
 
 
 def test_inputs_come_through_the_same_backend_with_every_short_pulse(tmp_path, monkeypatch):

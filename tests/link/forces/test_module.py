@@ -191,20 +191,9 @@ def test_a_part_can_be_changed_or_left_out_and_the_rest_stay(tmp_path):
     assert board.controls["feel_g"].invert
 
 
-def test_forces_end_when_il2_answers_but_its_clock_stands(rig_with):
+def test_the_feel_in_il2(rig_with):
     rig = rig_with(MODULE, sim="devicelink")
-    flying = {"airspeed_indicated": 79 * 1.852, "load_factor": 2, "shake": 0.5, "altitude": 900}
-    rig.set(flying | {"elevator_trim": 0.4, "aileron_trim": 0})
-
-    def fly(hour):
-        for frame in range(80):
-            rig.set({"time_of_day": hour + frame * 0.03 / 3600})
-            rig.run(0.03)
-        return felt(rig.motors)
-
-    for hour in (12, 13):
-        it = fly(hour)
-        expected = pytest.approx((0.1, 0.2, -0.06, 0.1), abs=0.001)
-        assert (it.pitch, it.centre, it.push, it.shaker) == expected
-        rig.run(0.2)
-        assert all(rig.run(1, lambda: rig.motors.is_limp))
+    flying = {"airspeed_indicated": 79 * 1.852, "load_factor": 2, "shake": 0.5}
+    it = settled(rig, flying | {"elevator_trim": 0.4, "aileron_trim": 0})
+    expected = pytest.approx((0.1, 0.2, -0.06, 0.1), abs=0.001)
+    assert (it.pitch, it.centre, it.push, it.shaker) == expected

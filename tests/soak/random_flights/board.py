@@ -116,5 +116,5 @@ class Link:
     def health(self):
         return {"p": BoardHealth("modelled", live=self._board.connected)}
 
-    def renew_lease(self):
+    def renew_lease(self, may_be_paused=False):
         pass

@@ -68,7 +68,7 @@ class Game:
         self, engines: int = 1, gear_seconds: float = 1.0, canopy_seconds: float = 3.0
     ) -> None:
         self.gear_seconds, self.canopy_seconds = gear_seconds, canopy_seconds
-        self.online = self.autopilot = False
+        self.online = self.autopilot = self.is_paused = False
         self.mods: dict[int, float] = {}
         self.ran: list[tuple[int, list[str]]] = []
         self.flips: Counter[int] = Counter()
@@ -113,7 +113,7 @@ class Game:
         return bytes(ord(c) & 0x7F for c in "A" + reply) if 0 < len(reply) < LIMIT else None
 
     def _advance(self, now: float) -> None:
-        elapsed = 0 if self._clock is None else now - self._clock
+        elapsed = 0 if self._clock is None or self.is_paused else now - self._clock
         self._clock = now
         self.hour = (self.hour + elapsed / 3600) % 24
 

@@ -157,20 +157,14 @@ class Forces:
         self._effects: list[_Effect] = []
         self._axes: dict[int, _Axis] = {}
         self._memory: bytes | None = None
-        self._clocks: list[int] = []
-        self._renewed_clocks: list[int] = []
         self._renewed_at = self._started_at = -math.inf
         self._open_at: float | None = None
 
     def show(self, memory: bytes) -> None:
         self._memory = memory
-        self._clocks = [it.device.clock(memory) for it in self._forces]
 
     def renew(self, at: float) -> None:
-        """The bridge had fresh data at this time. It does not count if the sim's clock stood."""
-        if any(self._clocks) and self._clocks == self._renewed_clocks:
-            return
-        self._renewed_clocks = self._clocks
+        """The bridge had fresh data at this time."""
         if at > self._renewed_at + LENGTH + _FRESH_FOR:
             self._started_at = at
         self._renewed_at = max(at, self._renewed_at)

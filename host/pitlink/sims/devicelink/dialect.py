@@ -113,4 +113,6 @@ DIALECT = Dialect(
     listener="DeviceLink",
     can_keep_to_loopback=True,
     unit=lambda name: readable(name).key.unit,
+    # The time of day is not enough alone, since a mission can hold it still.
+    clocks=frozenset({"time_of_day", "altitude", "airspeed_indicated"}),
 )
