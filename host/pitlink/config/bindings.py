@@ -108,7 +108,8 @@ class BindingReader:
                 self.report.add(place, "this is never shown: the choice before it has no `when`")
             can_pass = "control" in table and control.shows is not OutputKind.NUMBER
             settled = "when" not in table and not can_pass
-            if choice := self.validate(OutputBinding, table, place, sim, []):
+            readings = [it for it in control.channels if it and it not in table]
+            if choice := self.validate(OutputBinding, table, place, sim, readings):
                 for name, text in output_binding_faults(choice, control, self.chips):
                     self.report.add((*place, name), text)
                 if choice.control is not None:

@@ -173,6 +173,14 @@ def test_a_choice_of_cables_holds_in_an_airliner_too(rig_with):
     assert settled(rig, flightgear(79)).pitch == pytest.approx(CAP / 4, abs=0.001)
 
 
+@pytest.mark.parametrize(("aircraft", "share"), [("c172p", 1 / 4), ("pa28-161", 1 / 16)])
+def test_each_aircraft_can_have_its_own_speed_and_stall(rig_with, aircraft, share):
+    own = "feel_red_line.flightgear = 316\nfeel_stalls_at.flightgear = 12"
+    rig = rig_with(f'{MODULE}[aircraft."pa28*".var]\n{own}', aircraft=aircraft)
+    assert settled(rig, flightgear(79)).pitch == pytest.approx(CAP * share, abs=0.001)
+    assert bool(settled(rig, flightgear(79, alpha=11)).shaker) == (aircraft != "c172p")
+
+
 @pytest.mark.parametrize("sim", [flightgear, xplane])
 def test_both_sims_feel_alike(rig_with, sim):
     rig = rig_with(MODULE, sim=sim.__name__)

@@ -251,6 +251,10 @@ class Expansion:
         if kind == "module":
             self._fault(setting.origin, f"`{name}` has parts. Give each, as in {name}.PART = 4")
             return {}
+        if kind == Force.kind:
+            text = f"`{name}` is a force, which has no pin. To leave it out, write {name} = []"
+            self._fault(setting.origin, text)
+            return {}
         return {short_form(kind, setting.value): setting}
 
     def _name_parts(
