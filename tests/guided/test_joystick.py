@@ -25,6 +25,8 @@ MOVES = {
     "heading": [("button.7", *[1, 0] * 4), ("button.6", *[1, 0] * 4)],
     "throttle": [("axis.0", 10000, -10000, -32768), ("button.9", 1)],
     "mode": [("button.10", 0), ("button.11", 1, 0), ("button.12", 1)],
+    "trim": [("axis.1", 32767, 0, -32768, 0)],
+    "fire": [("axis.2", 32767, 0)],
 }
 LEARNED = """
 switch.battery.pin = "button.3"
@@ -33,6 +35,8 @@ button.view.pin = "hat.0.left"
 knob.heading.pins = ["button.7", "button.6"]
 lever.throttle = { pin = "axis.0", invert = true }
 selector.mode.pins = ["button.10", "button.11", "button.12"]
+selector.trim = { pin = "axis.1", positions = 3, levels = [4095, 2047, 0], spring = [0, 2] }
+button.fire.pin = "axis.2"
 """
 AT_START = {"axis.0": 32767, "button.10": 1}
 
@@ -105,6 +109,12 @@ async def test_doctor_names_an_absent_joystick_and_a_button_that_one_lacks(desk)
     assert "has no button.40" in lacking.text
     assert found.text.startswith(f'`box` is on "{NAME}" (1)')
     assert (absent.severity, '"Yoke" of `yoke` is not' in absent.text) == (Severity.ERROR, True)
+
+
+async def test_doctor_misses_no_positions_in_a_file_that_has_none(desk):
+    desk.plug()
+    findings = await check_boards([desk.board('knob.a.pins = ["button.0", "button.1"]')], [])
+    assert findings[-1].text == f'`box` is on "{NAME}" (1)'
 
 
 def test_a_file_is_started_for_the_joystick_that_is_plugged_in(desk, pitlink, tmp_path):

@@ -7,6 +7,7 @@ from pitlink.config.faults import ConfigError
 from pitlink.sims import dialects
 
 JOYSTICK = 'chip = "joystick"\ndevice = "Yoke"\n'
+SPRING = f'{JOYSTICK}[force.a]\neffect = "spring"\naxis = "roll"\n'
 
 
 def load(folder, *texts):
@@ -40,6 +41,10 @@ def test_an_input_is_read_as_people_type_it(tmp_path, written, pin):
         (f"{JOYSTICK}[switch.a]\npin = 1003", "1003 is not an input of a joystick"),
         (f'{JOYSTICK}[switch.a]\npin = "button.256"', '"button.0" to "button.255"'),
         (f'{JOYSTICK}[switch.a]\npin = "button.-1"', "is not an input"),
+        (f'{JOYSTICK}[switch.a]\npin = "axis.0-"', "is not an input"),
+        (f'{JOYSTICK}[switch.a]\npin = "-axis.0"', "is not an input"),
+        (f'{JOYSTICK}[module.m]\ntype = "force-feedback"\npusher = false', "write pusher = []"),
+        (f'{SPRING}flightgear = {{ value = "/a", center = "/b" }}', "Did you mean `centre`"),
         (f'{JOYSTICK}[switch.a]\npin = "hat.0"', "up, right, down, left"),
         (f'{JOYSTICK}[lever.a]\npin = "button.1"', "needs an axis"),
         (f'{JOYSTICK}[led.a]\npin = "button.1"', "no pins for a led"),

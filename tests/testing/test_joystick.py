@@ -36,3 +36,11 @@ def test_a_real_joystick_is_worked_by_injection_even_before_it_has_reported(desk
     panel, sim = open_fixtures(desk.stack, settings, BOX, lambda *_: None)
     work_every_control(panel, sim)
     assert real.is_open
+
+
+@pytest.mark.pitlink_board(BOX)
+def test_a_virtual_lever_at_its_exact_middle_has_a_position_when_it_is_plugged_in(panel):
+    panel.virtual.unplug()
+    panel.virtual.set("throttle", 0.454)
+    panel.virtual.plug()
+    panel.wait_for("throttle", pytest.approx(0.454, abs=0.01))

@@ -19,7 +19,6 @@ from pitlink.parts.selector import Selector
 from pitlink.parts.switch import OneContact
 
 _TOP = 4095
-_SPARE_AXIS_AT = 1000
 _LEAST = {BUTTONS: 32, AXES: 8, HATS: 4}
 _numbers = itertools.count(1)
 
@@ -63,12 +62,11 @@ class VirtualJoystick(VirtualBoard):
         self._inputs = {n: it for n, it in self.board.controls.items() if isinstance(it, Input)}
         self._positions: dict[str, Any] = {}
         used = {use.pin.number for it in self._inputs.values() for use in it.pin_uses()}
-        # It has an axis to spare, which stands off its middle, as on a device that has reported.
         self._sizes = {
-            kind: min(len(kind), max([least, *(it - kind.start + 2 for it in used if it in kind)]))
+            kind: max([least, *(it - kind.start + 1 for it in used if it in kind)])
             for kind, least in _LEAST.items()
         }
-        self._values = dict.fromkeys(AXES[: self._sizes[AXES]], float(_SPARE_AXIS_AT))
+        self._values = dict.fromkeys(AXES[: self._sizes[AXES]], 0.0)
         self._handle: Any = None
         for name, control in self._inputs.items():
             resting = next(it for it in itertools.count() if it not in control.sprung)

@@ -88,7 +88,8 @@ async def _try_joystick(board: Board) -> list[Notice]:
 
     def hear(event: BoardEvent) -> None:
         if isinstance(event, BoardJoined):
-            silent = "" if event.positions else ". It has not yet said where its controls stand"
+            is_silent = board.layout.readers and not event.positions
+            silent = ". It has not yet said where its controls stand" if is_silent else ""
             findings.append(Notice(f"`{board.name}` is on {event.port}{silent}", Severity.INFO))
             has_answered.set()
         elif isinstance(event, Notice):

@@ -11,6 +11,7 @@ from pitlink.parts.selector import OPEN_SETTLE
 
 # A selector's wiper is between two contacts for less than this, and a hand stops for longer.
 _CENTRE_SECONDS = 0.25
+_STOP = 0.02  # of the way from an axis's middle to its end
 
 
 class Recognised(NamedTuple):
@@ -95,10 +96,25 @@ def recognise(move: Move) -> Recognised | None:
     return _lever(move, wiper) if (wiper := move.wiper()) else None
 
 
+def _rocker(move: Move, axis: PinRef) -> Recognised | None:
+    """Many button boxes report two push buttons as the two ends of one axis, with nothing between
+    those and its middle."""
+    halves = [value / FULL_SCALE * 2 for value in move.values(axis)]
+    places = [round(it) for it in halves]
+    if (places[0], places[-1]) != (1, 1) or any(abs(it - round(it)) > _STOP for it in halves):
+        return None
+    if 0 not in places:
+        return Recognised("button", {"pin": axis.written, "invert": None})
+    is_reversed = 2 in places[: places.index(0)]
+    levels = [FULL_SCALE, FULL_SCALE // 2, 0] if is_reversed else None
+    keys = {"pin": axis.written, "positions": 3, "levels": levels, "spring": [0, 2]}
+    return Recognised("selector", keys | dict.fromkeys(("pins", "centre_off", "open_position")))
+
+
 def recognise_on_joystick(move: Move) -> Recognised | None:
     # Many levers also work a button at one end of their travel.
     if (wiper := move.wiper()) and move.span(wiper) > FULL_SCALE / 3:
-        return _lever(move, wiper)
+        return _rocker(move, wiper) or _lever(move, wiper)
     pins = move.contacts()
     if any(sum(move.values(pin)) >= CLICKS - 1 for pin in pins):
         if len(pins) != 2:

@@ -158,6 +158,11 @@ class Layout:
         self.add("lever", (self.number(pin), int(timed)), label=label, cost=cost)
         return self.number(pin)
 
+    def rests_at_middle(self, pin: PinRef) -> None:
+        """Say that only a hand holds this joystick's axis off its middle. So a reading of the
+        middle is right even if the axis has not reported yet."""
+        self.add("sprung", (self.number(pin),), label=str(pin))
+
     def idle_memory(self) -> bytearray:
         """What the board shows until it is told otherwise, and whenever the host falls silent."""
         memory = bytearray(self._size)

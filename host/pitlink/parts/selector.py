@@ -31,7 +31,7 @@ from pitlink.parts.circuit import (
     resistor,
 )
 from pitlink.parts.layout import Layout, Reader
-from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.pins import AXES, Pin, PinUse, Role
 from pitlink.parts.switch import Latching
 
 # On its way, an ON-OFF-ON switch passes its centre, and a coded one passes other codes.
@@ -191,7 +191,12 @@ class Selector(Latching):
             levels = self.levels or self._even_levels(adc_of(self.pin, layout.mcu, layout.chips))
             rung = partial(_rung if self.levels else _even_rung, levels)
             pin = layout.analog(self.pin, label=self.name, timed=True)
-            layout.readers[self.name] = Reader((pin,), rung, _LADDER_SETTLE)
+            # A joystick's rocker is an ON-OFF-ON switch, whose short taps must count too.
+            is_rocker = pin in AXES and self.position_count == 3 and self.sprung == {0, 2}
+            settle = _CONTACT_SETTLE if is_rocker else _LADDER_SETTLE
+            layout.readers[self.name] = Reader((pin,), rung, settle)
+            if is_rocker:
+                layout.rests_at_middle(self.pin)
         else:
             layout.readers[self.name] = Reader(
                 tuple(layout.contact(pin) for pin in self.pins),

@@ -12,7 +12,7 @@ from pitlink.parts.circuit import (
     Symbol,
 )
 from pitlink.parts.layout import Layout, Reader
-from pitlink.parts.pins import Pin, PinUse, Role
+from pitlink.parts.pins import AXES, Pin, PinUse, Role
 
 _LONGEST_LABEL = 24
 
@@ -62,6 +62,8 @@ class OneContact(Contacts):
         layout.readers[self.name] = Reader(
             (layout.contact(self.pin),), lambda closed: bool(closed[0]) != self.invert
         )
+        if self.pin.number in AXES and self.sprung and not self.invert:
+            layout.rests_at_middle(self.pin)
 
     def connect(self, circuit: Circuit) -> None:
         is_button = self.motion is Motion.MOMENTARY

@@ -27,7 +27,8 @@ def read_joystick_pins(written: object) -> object:
         return [it if isinstance(it, list) else read_joystick_pins(it) for it in written]
     if not isinstance(written, str):
         return written
-    words = re.findall(r"-?\d+|[^\W\d_]+", written.lower())
+    # A sign is kept, so that one half of an axis is not taken for the other.
+    words = re.findall(r"\d+|[^\W\d_]+|[^\w\s.]", written.lower())
     name = ".".join(re.sub(r"^0+(?=\d)", "", word) for word in words)
     return _BY_NAME.get(name) or PinRef(0, name=f"{written!r:.40}")
 

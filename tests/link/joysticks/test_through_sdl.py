@@ -89,9 +89,22 @@ def test_an_axis_that_reads_zero_until_touched_is_not_taken_for_half_way(desk):
     assert desk.wait(BoardJoined).positions == {"battery": False}
     stick.move("axis.0", 32767)
     assert desk.wait(PositionsRead).positions == {"throttle": 1.0}
+    desk.hear("the first report of axis.0")
     assert desk.moves() == []
     stick.move("axis.0", -32768)
     assert desk.moves() == [("throttle", 0.0)]
+
+
+def test_the_first_push_of_an_axis_that_springs_back_to_its_middle_counts(desk):
+    stick = desk.joined(
+        'button.fire.pin = "axis.0"\nbutton.inverted = { pin = "axis.2", invert = true }\n'
+        'selector.trim = { pin = "axis.1", positions = 3, spring = [0, 2] }'
+    )
+    assert desk.wait(BoardJoined).positions == {"fire": False, "trim": 1}
+    stick.move("axis.0", 32767)
+    stick.move("axis.1", -32768)
+    desk.wait(Moved, 2)
+    assert desk.moves() == [("fire", True), ("trim", 0)]
 
 
 def test_only_the_named_device_is_opened_and_only_while_it_is_named(desk):

@@ -22,7 +22,10 @@ def poller() -> "Poller":
     try:
         from pitlink.link.joysticks.sdl import Poller
     except ImportError as error:
-        remedy = "Run `pip install pysdl2 pysdl2-dll`, and start again"
+        remedy = (
+            "Run `python -m pip install pysdl2 pysdl2-dll` or, if you used pipx, "
+            "`pipx inject pitlink pysdl2 pysdl2-dll`. Then start again"
+        )
         raise SdlError(f"joysticks need SDL, which did not load ({error}). {remedy}") from error
     return Poller.shared()
 

@@ -41,7 +41,7 @@ class JoystickEndpoint:
         self._loop = asyncio.get_running_loop()
         self._poller, self._report = poller, report
         self._tag = 0
-        self._scanner = Scanner(poller, device.instance, self._send)
+        self._scanner = Scanner(poller, device, self._send)
         self._call(self._scanner.open, board, device.device_id)
 
     def _call(self, method: Callable[..., None], *args: Any) -> None:

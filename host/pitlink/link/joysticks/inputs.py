@@ -38,6 +38,8 @@ class Inputs:
         self.values: dict[int, int] = {}
         """As they were last reported. A pin is left out until its value is known."""
         self.sends_raw = False
+        self.sprung: set[int] = set()
+        """The axes that only a hand holds off their middle."""
         self._send = send
         self._contacts: set[int] = set()
         self._axes: dict[int, _Axis] = {}
@@ -50,6 +52,8 @@ class Inputs:
                     self._contacts.update(pins)
                 case "lever", (pin, _):
                     self._axes[pin] = _Axis()
+                case "sprung", pins:
+                    self.sprung.update(pins)
                 case "knob", (first, second, _, invert):
                     sign = -1 if invert else 1
                     self._pulses |= {first: (first, sign), second: (first, -sign)}

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from pitlink.contract.notices import Severity
-from pitlink.link.joysticks import SdlError
+from pitlink.link.joysticks import SdlError, board_on
 from pitlink.link.joysticks.forces import Forces
-from pitlink.link.joysticks.inputs import Inputs, is_blank
-from pitlink.link.joysticks.sdl import Change, Joystick, Poller
+from pitlink.link.joysticks.inputs import CENTRE, Inputs, is_blank
+from pitlink.link.joysticks.sdl import Change, Joystick, Listed, Poller
 from pitlink.link.protocol import events
 from pitlink.parts.adc import FULL_SCALE
 from pitlink.parts.layout import Device
@@ -18,14 +18,17 @@ from pitwire.link import DEAD_MS
 # A device with many inputs spreads its first report over several packets.
 _FIRST_REPORT_TAKES = 0.1
 _CHECK_PERIOD = 0.25
+_AGAIN = "If you pressed, press again"
 
 
 class Scanner:
     def __init__(
-        self, poller: Poller, instance: int, send: Callable[[int, events.Event], None]
+        self, poller: Poller, device: Listed, send: Callable[[int, events.Event], None]
     ) -> None:
         """`send` gets each event with the tag of the configuration that it belongs to."""
-        self.instance = instance
+        self.instance = device.instance
+        self._is_virtual = board_on(device.name) is not None
+        """pitlink's own virtual joystick has reported every input from the start."""
         self._poller, self._send_tagged = poller, send
         self._tag = 0
         self._inputs = Inputs((), self._send)
@@ -154,6 +157,11 @@ class Scanner:
             self._say(f"this PC froze for {now - since:.0f} s, so moves in that time were dropped")
             self._inputs.find(self._known())
             return False
+        for pin, raw in changes:
+            is_first = pin in self._inputs.pins and pin not in self._inputs.values
+            if is_first and abs(raw - CENTRE) > FULL_SCALE / 4:
+                text = f"the first report of {JOYSTICK_PINS[pin]} only says where it stands"
+                self._say(f"{text}. {_AGAIN}", Severity.INFO)
         moved = self._inputs.change(
             [it for it in changes if it[0] not in self._injected], since, now
         )
@@ -173,17 +181,18 @@ class Scanner:
     def _read_all(self) -> None:
         was_late, self._is_read, self._read_at = self._is_read, True, math.inf
         self._raw = self._joystick.read()
-        self._has_reported |= not all(is_blank(*it) for it in self._raw.items())
+        blank = {it[0] for it in self._raw.items() if is_blank(*it) and not self._is_virtual}
+        self._has_reported |= blank != self._raw.keys()
         self._is_live = self._has_reported
-        self._untouched = {it[0] for it in self._raw.items() if it[1] and is_blank(*it)}
+        self._untouched = {pin for pin in blank if self._raw[pin]}
         if was_late and not self._owes_snapshot:
             self._inputs.find(self._known())
-            text = "its first report only says where things stand. If you pressed, press again"
-            self._say(text, Severity.INFO)
+            self._say(f"its first report only says where things stand. {_AGAIN}", Severity.INFO)
 
     def _known(self) -> dict[int, int]:
         raw = self._raw if self._is_live else {}
-        return {pin: it for pin, it in raw.items() if pin not in self._untouched} | self._injected
+        doubtful = self._untouched - self._inputs.sprung
+        return {pin: it for pin, it in raw.items() if pin not in doubtful} | self._injected
 
 
 def _inventory(pins: Mapping[int, int]) -> str:
