@@ -116,7 +116,8 @@ def generic_on_the_ground(sim, reverser, flaps):
         sim.wait_for(THROTTLES[1], lambda it: it == pytest.approx(0.2, abs=0.02))
         panel.slide("throttle_lever", 0.225)
         sim.wait_for(THROTTLES[1], 0)
-        return panel.complaints()
+        # The gear rightly stayed down on the ground, and the bridge said so.
+        return [it for it in panel.complaints() if "gear_lever: not sent" not in it]
 
 
 def generic_in_the_air(sim):
