@@ -1,95 +1,145 @@
 """Draws a screen's layers, a strip at a time, so that no whole picture need fit in the heap.
 
 docs/dev/screens.md gives the formats. A pixel is RGB565 with its bytes exchanged, as they go out on
-the bus. A palette entry has its opacity, from 0 to 16, above those bits."""
+the bus. A set of tiles has a word for each column of them, with a bit for each band."""
 
 from array import array
+from struct import pack_into
 
-from pitwire.frames import word_at
+from pitboard.binding import bind
 from pitwire.viper import ptr8, ptr16, ptr32, viper
 
-ROWS = 16  # A band of the screen is this high, and so is a strip.
-TILE = 8  # A strip is a whole number of these wide.
-MOST_TILES = 10
-MOST_PIXELS = 1024
+ROWS = 16  # A band of the screen is this high, and so are a tile and a strip.
+TILE = 8  # A tile is this wide.
+MOST_TILES = 15  # in a strip
+MOST_PIXELS = 480  # The bits of this many rows' bands still make a small integer.
+_ALL_BANDS = (1 << MOST_PIXELS // ROWS) - 1
+_WIDEST = TILE * MOST_TILES
 _POSE_BYTES = 10
-_OPAQUE = 16 << 16
-_PALETTE = 32
+_MOST_TEXELS = 2048
 _ONE = 14  # A fixed-point number has this many bits after its point.
+_BIAS = 0x8000  # An array's words cannot be negative, so signed ones have this added.
 _NARROW = 64  # A sprite up to this wide changes only the tiles that it lies on.
-_STRIDE = 6
+_SLICE = 10  # Those are found for each this many pixels of its length.
+_LEAPS_FROM = 160  # In a smaller box, a line may be under two pixels wide.
+_WIDE_ENTRIES = 2  # A palette starts with the colours that cover most.
 
+# Blending is slow, and an entry mostly falls on the same colour as it did last. So a palette is
+# four lists, of which the first has the pixel that each entry last gave.
+_ENTRIES = 32
+_UNDER = _ENTRIES  # This has the pixel that lay under the entry then.
+_COLOR = 2 * _ENTRIES  # This has its own colour, as plain RGB565.
+_OPACITY = 3 * _ENTRIES
+_OPAQUE = 16
 
-class _Slicer:
-    """MicroPython allocates a slice for each `[:]`, and has no other way to make one to keep."""
-
-    def __getitem__(self, key: slice) -> slice:
-        return key
-
-
-_ALL = _Slicer()[:]
+# The words of a layer's `state`. Reading an attribute costs as much as about ten of these.
+BANDS = 0  # It shows in these. There are none while it is hidden.
+LEFT = 1
+RIGHT = 2
+_TOP = 3
+_BOTTOM = 4
+_IS_FLAG = 5
+_DATA_SIZE = 6
+_ROWS_AT = 7
+_RESUME_AT = 8  # A picture's search for a row goes on from this byte,
+_RESUME_ROW = 9  # which starts this row.
+# A sprite has these in place of the last two.
+_WIDTH = 8
+_HEIGHT = 9
+_PIVOT_X = 10
+_PIVOT_Y = 11
+_ZOOM = 12
+_IS_ENDLESS = 13
+_ANGLE = 14
+_SLIDE = 15
+_SIN = 16
+_COS = 17
+_HOLE = 18  # It is clear within this distance of its pivot, which is squared and in texels.
+_RING_BANDS = 19  # A narrow sprite has none.
+# Cells have `_WIDTH` and `_HEIGHT` for each cell, and then these.
+_COLUMNS = 10
+_LINES = 11
+_TINT = 12  # The palette has this colour now.
 
 
 class Strip:
     """The pixels that are being drawn. One is drawn at a time, so all screens share it."""
 
     def __init__(self) -> None:
-        self.pixels = array("H", bytes(2 * ROWS * TILE * MOST_TILES))
-        self._black = array("H", self.pixels)
-        whole = memoryview(self.pixels)
-        self.views = [whole[: ROWS * TILE * tiles] for tiles in range(MOST_TILES + 1)]
-        self.left = self.top = self.width = 0
+        self.pixels = array("H", bytes(2 * ROWS * _WIDEST))
+        sizes = range(0, len(self.pixels) + 1, ROWS * TILE)
+        self.views = [memoryview(self.pixels)[:size] for size in sizes]
+        self._paddings = ["%ds" % (2 * size) for size in sizes]
+        self.spans = bytearray(2 * ROWS)  # In each row, a sprite lies between these two columns.
+        self.owner: object = None  # This screen has begun it, and has yet to send it.
+        self.screens_drawing = 0
+        bind(self, "clear")
 
-    def begin(self, left: int, top: int, width: int) -> None:
-        if not 0 <= width <= TILE * MOST_TILES:
-            raise ValueError("the strip is too wide")
-        self.left, self.top, self.width = left, top, width
-        self.pixels[_ALL] = self._black
+    def clear(self, tiles: int) -> None:
+        """Padding a string is the one way to fill a buffer in C, without a second to copy from."""
+        pack_into(self._paddings[tiles], self.pixels, 0, b"")
+
+
+def no_tiles(pixels: int) -> "array[int]":
+    """An empty set of tiles that is wide enough for so many pixels."""
+    return array("i", bytes(4 * ((pixels + TILE - 1) // TILE)))
 
 
 @viper
-def mark(spans: bytearray, left: int, top: int, right: int, bottom: int) -> None:
-    """Widen spans to take in a box of pixels. Each band has two bytes, which are its first tile and
-    the one after its last."""
-    first = left >> 3 if left > 0 else 0
-    end = (right - 1 >> 3) + 1 if right < MOST_PIXELS else MOST_PIXELS >> 3
-    at = top >> 4 << 1 if top > 0 else 0
+def mark(tiles: "array[int]", left: int, top: int, right: int, bottom: int) -> int:
+    """Add a box of pixels to a set of tiles, and return its bands."""
+    if bottom <= 0 or top >= MOST_PIXELS:
+        return 0
+    bands = _ALL_BANDS >> (MOST_PIXELS - bottom >> 4 if bottom < MOST_PIXELS else 0)
+    if top > 0:
+        bands = bands >> (top >> 4) << (top >> 4)
+    columns = ptr32(tiles)
+    at = left >> 3 if left > 0 else 0
+    end = int(len(tiles))
+    while at < end and at * TILE < right:
+        columns[at] |= bands
+        at += 1
+    return bands
+
+
+@viper
+def _narrow(spans: bytearray, start: int, across: int, down: int, limit: int) -> None:
+    """Narrow each row's span to where `0 <= start + column * across + row * down < limit`. One
+    that is left empty ends at 0."""
     edges = ptr8(spans)
-    size = int(len(spans))
-    while first < end and at + 1 < size and at * (ROWS >> 1) < bottom:
-        is_empty = edges[at] >= edges[at + 1]
-        if is_empty or first < edges[at]:
-            edges[at] = first
-        if is_empty or end > edges[at + 1]:
-            edges[at + 1] = end
+    if across < 0:
+        start = limit - 1 - start
+        across = 0 - across
+        down = 0 - down
+    at = 0
+    while at < 2 * ROWS:
+        first = edges[at]
+        end = edges[at + 1]
+        if start + first * across < 0:
+            first = (across - 1 - start) // across if across else end
+        if start + (end - 1) * across >= limit:
+            end = (limit + across - 1 - start) // across if across else first
+        if first >= end:
+            first = 0
+            end = 0
+        edges[at] = first
+        edges[at + 1] = end
+        start += down
         at += 2
 
 
 @viper
-def _within(start: int, step: int, limit: int, span: int) -> int:
-    """Narrow a span to the counts for which `0 <= start + count * step < limit`. A span has its
-    first count in the upper half, and its end in the lower."""
-    first = span >> 16
-    end = span & 0xFFFF
-    if step < 0:
-        start = limit - 1 - start
-        step = 0 - step
-    if start + first * step < 0:
-        first = (step - 1 - start) // step if step else end
-    if start + (end - 1) * step >= limit:
-        end = (limit + step - 1 - start) // step if step else first
-    return first << 16 | end if first < end else 0
-
-
-@viper
-def blend(under: int, over: int) -> int:
-    share = over >> 16 & 31
-    rest = 16 - share
-    under = (under & 0xFF) << 8 | under >> 8 & 0xFF
-    over = (over & 0xFF) << 8 | over >> 8 & 0xFF
+def _blend(palette: "array[int]", entry: int, under: int) -> None:
+    """Have the palette give what the entry looks like over that colour."""
+    words = ptr16(palette)
+    words[_UNDER + entry] = under
+    over = words[_COLOR + entry]
+    share = words[_OPACITY + entry]
+    rest = _OPAQUE - share
+    under = (under & 0xFF) << 8 | under >> 8
     mixed = (over & 0xF81F) * share + (under & 0xF81F) * rest >> 4 & 0xF81F
     mixed |= (over & 0x07E0) * share + (under & 0x07E0) * rest >> 4 & 0x07E0
-    return (mixed & 0xFF) << 8 | mixed >> 8
+    words[entry] = (mixed & 0xFF) << 8 | mixed >> 8
 
 
 @viper
@@ -107,376 +157,510 @@ class Picture:
     Each of those is 1 while a reading that the layer needs is missing."""
 
     def __init__(
-        self, strip: Strip, stale: bytearray, data: memoryview, words: "tuple[int, ...]"
+        self,
+        strip: Strip,
+        stale: "array[int]",
+        data: memoryview,
+        memory: memoryview,
+        words: "tuple[int, ...]",
     ) -> None:
-        self.address, self.left, self.top, self.right, self.bottom, self._is_flag = words[:6]
-        if not (self.left < self.right <= MOST_PIXELS and self.top < self.bottom <= MOST_PIXELS):
+        address, left, top, right, bottom, is_flag = words[:6]
+        if not (left < right <= MOST_PIXELS and top < bottom <= MOST_PIXELS):
             raise ValueError("a layer has an impossible place")
-        self._strip = strip
-        self._stale = stale  # the spans that the screen has yet to draw
+        if data[0] > _ENTRIES:
+            raise ValueError("a layer has too many colours")
+        self.state = array("i", (0, left, right, top, bottom, is_flag, len(data), 1 + 3 * data[0]))
+        self._pixels = strip.pixels
+        self._stale = stale  # the tiles that the screen has yet to draw
         self._data = data
-        self._palette = array("i", [0] * _PALETTE)
-        for index in range(data[0]):
-            high, low, share = data[1 + 3 * index : 4 + 3 * index]
-            self._palette[index] = share << 16 | low << 8 | high if share else 0
-        self._rows_at = self._resume_at = 1 + 3 * data[0]
-        self._resume_row = self.top
-        self.is_shown = False
-        self.size = _POSE_BYTES
+        self._palette = palette = array("H", bytes(2 * 4 * _ENTRIES))
+        bind(self, "draw", "_draw_runs")
+        size = self._prepare(strip, words[6:])
+        self._memory = memory[address : address + size]
+        if len(self._memory) < size:
+            raise ValueError("a layer lies outside its screen's memory")
+        for entry in range(data[0]):
+            high, low, share = data[1 + 3 * entry : 4 + 3 * entry]
+            palette[_COLOR + entry] = high << 8 | low
+            palette[_OPACITY + entry] = min(share, _OPAQUE)
+            _blend(palette, entry, 0)
 
-    def follow(self, memory: memoryview) -> None:
-        """Take the layer's newest state, and mark what that changes."""
-        if self._should_show(memory) != self.is_shown:
-            self.is_shown = not self.is_shown
-            mark(self._stale, self.left, self.top, self.right, self.bottom)
-
-    def _should_show(self, memory: memoryview) -> bool:
-        at = self.address
-        return (memory[at + 6] | memory[at + 7] | memory[at + 8] | memory[at + 9]) == self._is_flag
-
-    def draw(self) -> None:
-        # Strips go downwards, so the search for a row goes on from where the last one was.
-        top = self._strip.top
-        if top < self._resume_row:
-            self._resume_at, self._resume_row = self._rows_at, self.top
-        self._resume_at = self._draw_runs(
-            self._resume_at, self.left, self._resume_row, self.bottom, 0
-        )
-        if top > self._resume_row:
-            self._resume_row = top
+    def _prepare(self, strip: Strip, words: "tuple[int, ...]") -> int:
+        """Take the six words of the layer's kind, and return the size of its memory."""
+        self.state += array("i", (self.state[_ROWS_AT], self.state[_TOP]))
+        return _POSE_BYTES
 
     @viper
-    def _draw_runs(self, at: int, left: int, row: int, bottom: int, tint: int) -> int:
-        """Draw the rows that are packed from `at` on, and return where the strip's first one lies.
-        `tint` is added to each palette entry."""
-        strip = self._strip
-        top = int(strip.top)
-        width = int(strip.width)
-        left -= int(strip.left)
-        pixels = ptr16(strip.pixels)
+    def follow(self) -> None:
+        """Take the layer's newest state, and mark what that changes."""
+        state = ptr32(self.state)
+        is_shown = int(self._should_show())
+        if is_shown != (1 if state[BANDS] else 0):
+            bands = int(mark(self._stale, state[LEFT], state[_TOP], state[RIGHT], state[_BOTTOM]))
+            state[BANDS] = bands if is_shown else 0
+
+    @viper
+    def _should_show(self) -> bool:
+        pose = ptr8(self._memory)
+        return pose[6] | pose[7] | pose[8] | pose[9] == ptr32(self.state)[_IS_FLAG]
+
+    @viper
+    def draw(self, left: int, top: int, width: int) -> None:
+        """Draw on the strip, which lies at that place on the screen and is up to `_WIDEST` wide."""
+        state = ptr32(self.state)
+        # Strips go downwards, so the search for a row goes on from where the last one was.
+        if top < state[_RESUME_ROW]:
+            state[_RESUME_AT] = state[_ROWS_AT]
+            state[_RESUME_ROW] = state[_TOP]
+        row = state[_RESUME_ROW] - top
+        draw_runs = self._draw_runs
+        at = int(draw_runs(state[_RESUME_AT], state[LEFT] - left, row, state[_BOTTOM] - top, width))
+        if row < 0:
+            state[_RESUME_AT] = at
+            state[_RESUME_ROW] = top
+
+    @viper
+    def _draw_runs(self, at: int, left: int, row: int, bottom: int, width: int) -> int:
+        """Draw the rows that are packed from `at` on. Their place counts from the strip's corner.
+        Return where the strip's first row is packed."""
+        pixels = ptr16(self._pixels)
         data = ptr8(self._data)
-        palette = ptr32(self._palette)
-        size = int(len(self._data))
-        if bottom > top + ROWS:
-            bottom = top + ROWS
-        resume_at = at
-        while row < bottom and at >= 0 and at < size:
-            if row == top:
-                resume_at = at
+        words = self._palette
+        palette = ptr16(words)
+        size = ptr32(self.state)[_DATA_SIZE]
+        if bottom > ROWS:
+            bottom = ROWS
+        first_at = size
+        while row < bottom and at < size:
+            if not row:
+                first_at = at
             row_end = data[at]
             at += 1
             if row_end >= 0x80 and at < size:
                 row_end = (row_end & 0x7F) << 8 | data[at]
                 at += 1
             row_end += at
-            if row >= top and row_end <= size:
-                start = (row - top) * width
-                x = left
-                while at < row_end and x < width:
+            if row >= 0 and row_end <= size:
+                # These count pixels from the strip's first. Those before `index` are done.
+                index = row * width
+                stop = index + width
+                end = index + left
+                if left > 0:
+                    index = end
+                while at < row_end:
                     code = data[at]
-                    end = x + (code & 7)
                     at += 1
-                    if end == x and at < row_end:
+                    if code & 7:
+                        end += code & 7
+                    elif at < row_end:
                         end += data[at]
                         at += 1
-                    if end > 0 and code > 7:
-                        entry = palette[code >> 3] | tint
-                        index = start + x if x > 0 else start
-                        stop = start + end if end < width else start + width
-                        if entry >= _OPAQUE:
-                            entry &= 0xFFFF
-                            while index < stop:
-                                pixels[index] = entry
+                    if end > index:
+                        if end >= stop:
+                            end = stop
+                            at = row_end
+                        code >>= 3
+                        if not code:
+                            index = end
+                        elif palette[_OPACITY + code] == _OPAQUE:
+                            color = palette[code]
+                            while index < end:
+                                pixels[index] = color
                                 index += 1
-                        while index < stop:
-                            pixels[index] = int(blend(pixels[index], entry))
-                            index += 1
-                    x = end
+                        else:
+                            while index < end:
+                                if pixels[index] != palette[_UNDER + code]:
+                                    _blend(words, code, pixels[index])
+                                pixels[index] = palette[code]
+                                index += 1
             at = row_end
             row += 1
-        return resume_at
+        return first_at
 
 
 class Sprite(Picture):
     """A layer that turns about the middle of its box, and shows in the circle that fits the box.
-    Its pose starts with two angles, which are added, and a slide in sixteenths of a pixel."""
+    Its pose starts with two angles, which are added, and a slide in sixteenths of a pixel.
 
-    def __init__(
-        self, strip: Strip, stale: bytearray, data: memoryview, words: "tuple[int, ...]"
-    ) -> None:
-        super().__init__(strip, stale, data, words)
-        self._width, self._height, pivot_x, pivot_y, self._zoom, self._is_endless = words[6:]
-        self._pivot_x, self._pivot_y = pivot_x - 0x8000, pivot_y - 0x8000
-        sizes = self._width, self._height, abs(self._pivot_x) + 1, abs(self._pivot_y) + 1
-        if not (min(sizes) and max(sizes) <= 2 * MOST_PIXELS and self._zoom < 2):
+    Its own pixels are texels, and `u` and `v` are a place among them, in fixed point."""
+
+    def _prepare(self, strip: Strip, words: "tuple[int, ...]") -> int:
+        width, height, pivot_x, pivot_y, zoom, is_endless = words
+        sizes = width, height, abs(pivot_x - _BIAS) + 1, abs(pivot_y - _BIAS) + 1
+        if not (min(sizes) and max(sizes) <= _MOST_TEXELS and zoom < 2):
             raise ValueError("a sprite has an impossible size")
-        self._texels = bytearray((self._width + 1 >> 1) * self._height)
-        self._unpack()
-        self._angle = self._slide = self._sin = self._cos = 0
-        self._spans = bytearray(len(stale))  # the tiles on which it lies
-        self._no_spans = bytes(len(stale))
-        self._is_narrow = self._width >> self._zoom <= _NARROW and not self._is_endless
-        radius, half = self.right - self.left >> 1, 0
-        x, y = self.left + radius, self.top + radius
-        for rise in range(0 if self._is_narrow else radius, 0, -1):
-            while half * half + (rise - 1) * (rise - 1) < radius * radius:
-                half += 1
-            mark(self._spans, x - half, y - rise, x + half, y + rise)
+        x, y = pivot_x - _BIAS, pivot_y - _BIAS
+        # An endless sprite is made to slide, so no part of its circle stays clear.
+        hole = 0 if is_endless else max(0, min(x, y, width - x, height - y)) ** 2
+        self.state += array("i", words + (0, _BIAS, _BIAS, _BIAS, hole, 0))
+        self._spans = strip.spans
+        # The palette has not been loaded yet, so its opacities are read where they are packed.
+        is_flat = all(self._data[at] == _OPAQUE for at in range(6, self.state[_ROWS_AT], 3))
+        may_leap = is_flat and self.state[RIGHT] - self.state[LEFT] >= _LEAPS_FROM
+        self._paint = self._paint_by_leaps if may_leap else self._paint_each
+        self._texels = bytearray((width + 1 >> 1) * height)
+        self._unpack(strip)
+        # These are the tiles on which it lies, from the first column of its box.
+        self._cover = no_tiles(self.state[RIGHT] - (self.state[LEFT] & -TILE))
+        if is_endless or width >> zoom > _NARROW:
+            self._cover_ring()
+        return _POSE_BYTES
+
+    def _unpack(self, strip: Strip) -> None:
+        """Turning needs any texel at any time, so the runs become four bits for each. They are
+        drawn on the strip for that, with each entry's number for its colour."""
+        for entry in range(_ENTRIES):
+            self._palette[entry], self._palette[_OPACITY + entry] = entry & 15, _OPAQUE
+        at, row = self.state[_ROWS_AT], 0
+        for top in range(0, self.state[_HEIGHT], ROWS):
+            for left in range(0, self.state[_WIDTH], _WIDEST):
+                strip.clear(MOST_TILES)
+                at, row = self._draw_runs(at, -left, row, ROWS, _WIDEST), 0
+                self._keep_strip(left, top)
+            row = -ROWS
 
     @viper
-    def _unpack(self) -> None:
-        """Turning needs any pixel at any time, so the runs become four bits for each."""
-        data = ptr8(self._data)
+    def _keep_strip(self, left: int, top: int) -> None:
+        """Store the strip as the texels at that place, and shrink the hole to leave them out."""
+        state = ptr32(self.state)
+        pixels = ptr16(self._pixels)
         texels = ptr8(self._texels)
-        size = int(len(self._data))
-        width = int(self._width)
-        at = int(self._rows_at)
-        for row in range(int(self._height)):
-            if at >= size:
-                break
-            row_end = data[at]
-            at += 1
-            if row_end >= 0x80 and at < size:
-                row_end = (row_end & 0x7F) << 8 | data[at]
-                at += 1
-            row_end += at
-            x = 0
-            while at < row_end and row_end <= size:
-                entry = data[at] >> 3 & 15
-                end = x + (data[at] & 7)
-                at += 1
-                if end == x and at < row_end:
-                    end += data[at]
-                    at += 1
-                while x < end and x < width:
-                    texels[row * (width + 1 >> 1) + (x >> 1)] |= entry << ((x & 1) << 2)
-                    x += 1
-            at = row_end
+        stride = state[_WIDTH] + 1 >> 1
+        pairs = stride - (left >> 1) if 2 * stride - left < _WIDEST else _WIDEST >> 1
+        for row in range(ROWS if top + ROWS < state[_HEIGHT] else state[_HEIGHT] - top):
+            index = row * _WIDEST
+            first = (top + row) * stride + (left >> 1)
+            x = left + 1 - (state[_PIVOT_X] - _BIAS)
+            y = top + row - (state[_PIVOT_Y] - _BIAS)
+            for at in range(first, first + pairs):
+                pair = pixels[index] | pixels[index + 1] << 4
+                if pair:
+                    texels[at] = pair
+                    if x * x + y * y < state[_HOLE]:
+                        state[_HOLE] = x * x + y * y
+                index += 2
+                x += 2
 
-    def follow(self, memory: memoryview) -> None:
-        at = self.address
-        angle = word_at(memory, at) + word_at(memory, at + 2) & 0xFFFF
-        slide = (word_at(memory, at + 4) ^ 0x8000) - 0x8000
-        is_shown = self._should_show(memory)
-        if is_shown != self.is_shown or angle != self._angle or slide != self._slide:
-            if self.is_shown:
-                self._mark_stale()
-            self.is_shown, self._angle, self._slide = is_shown, angle, slide
-            self._sin, self._cos = sine(angle), sine(angle + 0x4000)
-            if is_shown and self._is_narrow:
-                self._spans[_ALL] = self._no_spans
-                self._find_spans()
-            if is_shown:
-                self._mark_stale()
+    @viper
+    def follow(self) -> None:
+        state = ptr32(self.state)
+        pose = ptr8(self._memory)
+        angle = (pose[0] + pose[2] << 8) + pose[1] + pose[3] & 0xFFFF
+        slide = (pose[4] << 8 | pose[5]) ^ _BIAS
+        is_shown = int(self._should_show())
+        if (
+            is_shown == (1 if state[BANDS] else 0)
+            and angle == state[_ANGLE]
+            and slide == state[_SLIDE]
+        ):
+            return
+        self._mark_stale()
+        if slide != _BIAS and state[_HOLE]:
+            state[_RING_BANDS] = 0  # The clear middle no longer stays in one place.
+        state[_ANGLE] = angle
+        state[_SLIDE] = slide
+        state[_SIN] = int(sine(angle)) + _BIAS
+        state[_COS] = int(sine(angle + 0x4000)) + _BIAS
+        state[BANDS] = (state[_RING_BANDS] or int(self._cover_slices())) if is_shown else 0
+        self._mark_stale()
 
     @viper
     def _mark_stale(self) -> None:
-        stale = self._stale
-        edges = ptr8(self._spans)
-        for band in range(int(len(self._spans)) >> 1):
-            if edges[2 * band] < edges[2 * band + 1]:
-                top = ROWS * band
-                mark(stale, TILE * edges[2 * band], top, TILE * edges[2 * band + 1], top + 1)
+        state = ptr32(self.state)
+        stale = ptr32(self._stale)
+        cover = ptr32(self._cover)
+        first = state[LEFT] >> 3
+        end = int(len(self._stale))
+        for column in range(first, state[RIGHT] + TILE - 1 >> 3):
+            if column < end:
+                stale[column] |= cover[column - first] & state[BANDS]
+
+    def _cover_ring(self) -> None:
+        """A wide sprite lies on every tile of its circle, but for those within its clear middle."""
+        state, cover, hole = self.state, self._cover, self.state[_HOLE]
+        diameter = state[RIGHT] - state[LEFT]
+        for band in range(state[_TOP] >> 4, state[_BOTTOM] + ROWS - 1 >> 4):
+            state[_RING_BANDS] |= 1 << band
+            # These are half pixels, from the middle of the box to the middle of a tile.
+            y = abs(ROWS * (2 * band + 1) - state[_TOP] - state[_BOTTOM])
+            for column in range(len(cover)):
+                x = abs(TILE * (2 * (column + (state[LEFT] >> 3)) + 1) - state[LEFT] - state[RIGHT])
+                near_x, near_y = max(0, x - TILE + 1), max(0, y - ROWS + 1)
+                # The 3 allows for the size of a pair of texels.
+                far = (x + TILE + 3) ** 2 + (y + ROWS + 3) ** 2
+                if near_x**2 + near_y**2 < diameter**2 and far << 2 * state[_ZOOM] >= 4 * hole:
+                    cover[column] |= 1 << band
 
     @viper
-    def _find_spans(self) -> None:
-        """Squares along its middle cover it, however it is turned."""
-        spans = self._spans
-        x = int(self.left) + int(self.right) >> 1
-        y = int(self.top) + int(self.bottom) >> 1
-        zoom = int(self._zoom)
-        half = int(self._width) >> zoom + 1
-        sin = int(self._sin)
-        cos = int(self._cos)
-        reach = half + _STRIDE // 2 + 2
-        across = half - (int(self._pivot_x) >> zoom)
-        down = (int(self._slide) >> 4) - (int(self._pivot_y) >> zoom) + _STRIDE // 2
-        for _ in range((int(self._height) >> zoom) // _STRIDE + 1):
-            middle_x = x + (across * cos - down * sin >> _ONE)
-            middle_y = y + (across * sin + down * cos >> _ONE)
-            mark(spans, middle_x - reach, middle_y - reach, middle_x + reach, middle_y + reach)
-            down += _STRIDE
+    def _cover_slices(self) -> int:
+        """Mark the box around each short slice of the sprite, and return their bands."""
+        state = ptr32(self.state)
+        cover = self._cover
+        columns = ptr32(cover)
+        for column in range(int(len(cover))):
+            columns[column] = 0
+        zoom = state[_ZOOM]
+        sin = state[_SIN] - _BIAS
+        cos = state[_COS] - _BIAS
+        x = (state[LEFT] + state[RIGHT] >> 1) - (state[LEFT] >> 3 << 3)
+        y = state[_TOP] + state[_BOTTOM] >> 1
+        # These three are half pixels. The last two lead to the middle of the first slice.
+        width = (state[_WIDTH] >> zoom) + 1
+        across = state[_WIDTH] - 2 * (state[_PIVOT_X] - _BIAS) >> zoom
+        down = (state[_SLIDE] - _BIAS >> 3) - (2 * (state[_PIVOT_Y] - _BIAS) >> zoom) + _SLICE
+        steep = sin if sin > 0 else 0 - sin
+        flat = cos if cos > 0 else 0 - cos
+        # The 2 allows for rounding.
+        reach_x = (width * flat + _SLICE * steep >> _ONE + 1) + 2
+        reach_y = (width * steep + _SLICE * flat >> _ONE + 1) + 2
+        bands = 0
+        for _ in range(((state[_HEIGHT] + zoom >> zoom) + _SLICE - 1) // _SLICE):
+            left = x + (across * cos - down * sin >> _ONE + 1) - reach_x
+            top = y + (across * sin + down * cos >> _ONE + 1) - reach_y
+            bands |= int(mark(cover, left, top, left + 2 * reach_x + 1, top + 2 * reach_y + 1))
+            down += 2 * _SLICE
+        return bands
 
     @viper
-    def draw(self) -> None:
-        strip = self._strip
-        band = int(strip.top) + ROWS - 1 >> 4 << 1
-        width = int(strip.width)
-        strip_left = int(strip.left)
-        first = 0
-        end = width
-        if not int(strip.top) & ROWS - 1:  # Only the last strip can lie across two bands.
-            first = int(self._spans[band]) * TILE - strip_left
-            end = int(self._spans[band + 1]) * TILE - strip_left
-        left = int(self.left) - strip_left
-        right = int(self.right) - strip_left
-        first = first if first > left else left
-        first = first if first > 0 else 0
-        end = end if end < right else right
-        count = (end if end < width else width) - first
-        if count <= 0:
+    def draw(self, left: int, top: int, width: int) -> None:
+        state = ptr32(self.state)
+        cover = ptr32(self._cover)
+        bands = 1 << (top >> 4) | 1 << (top + ROWS - 1 >> 4)  # The last strip can lie across two.
+        first = state[LEFT] if state[LEFT] > left else left
+        end = state[RIGHT] if state[RIGHT] < left + width else left + width
+        skipped = state[LEFT] >> 3
+        while first < end and not cover[(first >> 3) - skipped] & bands:
+            first = (first | TILE - 1) + 1
+        while first < end and not cover[(end - 1 >> 3) - skipped] & bands:
+            end = end - 1 >> 3 << 3
+        if first >= end:
             return
-        pixels = ptr16(strip.pixels)
+        first -= left
+        end -= left
+        spans = self._spans
+        edges = ptr8(spans)
+        for row in range(ROWS):
+            edges[2 * row] = first
+            edges[2 * row + 1] = (
+                end if top + row >= state[_TOP] and top + row < state[_BOTTOM] else 0
+            )
+        zoom = state[_ZOOM]
+        sin = state[_SIN] - _BIAS << zoom
+        cos = state[_COS] - _BIAS << zoom
+        # These are half pixels, from the middle of the box to that of the strip's first pixel.
+        x = 2 * left + 1 - state[LEFT] - state[RIGHT]
+        y = 2 * top + 1 - state[_TOP] - state[_BOTTOM]
+        u = (state[_PIVOT_X] - _BIAS << _ONE) + (x * cos + y * sin >> 1)
+        v = (state[_PIVOT_Y] - _BIAS << _ONE) + (y * cos - x * sin >> 1)
+        v -= state[_SLIDE] - _BIAS << _ONE - 4 + zoom
+        _narrow(spans, u, cos, sin, state[_WIDTH] << _ONE)
+        _narrow(spans, v, 0 - sin, cos, state[_HEIGHT] << _ONE)
+        self._paint(u, v, sin, cos, width)
+        if state[_IS_ENDLESS]:
+            self._paint_beyond(v, top, first, end, width)
+
+    @viper
+    def _paint_each(self, u: int, v: int, sin: int, cos: int, width: int) -> None:
+        """The spans have only pixels that lie on the sprite, so this checks nothing."""
+        edges = ptr8(self._spans)
+        pixels = ptr16(self._pixels)
         texels = ptr8(self._texels)
-        palette = ptr32(self._palette)
-        limit_u = int(self._width) << _ONE
-        limit_v = int(self._height) << _ONE
-        stride = int(self._width) + 1 >> 1
-        is_endless = int(self._is_endless)
-        zoom = int(self._zoom)
-        sin = int(self._sin) << zoom
-        cos = int(self._cos) << zoom
-        top = int(self.top) - int(strip.top)
-        bottom = int(self.bottom) - int(strip.top)
-        # `x` and `y` are half pixels, from the middle of the box to the middle of a pixel.
-        x = 2 * first + 1 - left - right
-        pivot_u = int(self._pivot_x) << _ONE
-        pivot_v = (int(self._pivot_y) << _ONE) - (int(self._slide) << _ONE - 4 + zoom)
-        for row in range(top if top > 0 else 0, bottom if bottom < ROWS else ROWS):
-            y = 2 * row + 1 - top - bottom
-            row_u = pivot_u + (x * cos + y * sin >> 1)
-            row_v = pivot_v + (y * cos - x * sin >> 1)
-            span = int(_within(row_v, 0 - sin, limit_v, _within(row_u, cos, limit_u, count)))
-            start = row * width + first
-            # The span has only pixels that lie on the sprite, so these loops check nothing.
-            index = start + (span >> 16)
-            stop = start + (span & 0xFFFF)
-            u = row_u + (span >> 16) * cos
-            v = row_v - (span >> 16) * sin
-            if not is_endless:
-                while index < stop:
-                    entry = (
-                        texels[(v >> _ONE) * stride + (u >> _ONE + 1)] >> (u >> _ONE - 2 & 4) & 15
-                    )
-                    if entry:
-                        entry = palette[entry]
-                        if entry < _OPAQUE:
-                            entry = int(blend(pixels[index], entry))
-                        pixels[index] = entry & 0xFFFF
-                    u += cos
-                    v -= sin
-                    index += 1
-                continue
-            # No line is under two pixels wide, so where two samples agree, the pixel between
-            # them need not be looked up.
-            other = -1
-            color = 0
+        palette = ptr16(self._palette)
+        stride = ptr32(self.state)[_WIDTH] + 1 >> 1
+        row_u = u
+        row_v = v
+        for row in range(ROWS):
+            index = edges[2 * row]
+            u = row_u + row * sin + index * cos
+            v = row_v + row * cos - index * sin
+            index += row * width
+            stop = row * width + edges[2 * row + 1]
             while index < stop:
                 entry = texels[(v >> _ONE) * stride + (u >> _ONE + 1)] >> (u >> _ONE - 2 & 4) & 15
-                if entry == other:
-                    pixels[index - 1] = color
-                else:
-                    if other >= 0:
-                        other = texels[(v + sin >> _ONE) * stride + (u - cos >> _ONE + 1)]
-                        pixels[index - 1] = (
-                            palette[other >> (u - cos >> _ONE - 2 & 4) & 15] & 0xFFFF
-                        )
-                    other = entry
-                    color = palette[entry] & 0xFFFF
-                pixels[index] = color
-                if index + 2 == stop:
-                    pixels[index + 1] = color
-                u += cos + cos
-                v -= sin + sin
-                index += 2
-            # Beyond its edges, each row of the sprite goes on as it began. Those rows come in a few
-            # broad stripes, so a run that ends in its first colour has that colour throughout.
-            index = start
-            while index < start + count:
-                if index == start + (span >> 16) and span:
-                    index = stop
-                    continue
-                run = (start + (span >> 16) if index < stop else start + count) - index
-                entry = -1
-                other = -2
-                while entry != other:
-                    v = row_v - (index - start) * sin
-                    v = 0 if v < 0 else v if v < limit_v else limit_v - 1
-                    entry = texels[(v >> _ONE) * stride] & 15
-                    v = row_v - (index + run - 1 - start) * sin
-                    v = 0 if v < 0 else v if v < limit_v else limit_v - 1
-                    other = texels[(v >> _ONE) * stride] & 15
-                    if entry != other:
-                        run >>= 1
-                entry = palette[entry] & 0xFFFF
-                run += index
-                while index < run:
-                    pixels[index] = entry
+                if entry:
+                    under = pixels[index]
+                    if under != palette[_UNDER + entry] and palette[_OPACITY + entry] != _OPAQUE:
+                        _blend(self._palette, entry, under)
+                    pixels[index] = palette[entry]
+                u += cos
+                v -= sin
+                index += 1
+
+    @viper
+    def _paint_by_leaps(self, u: int, v: int, sin: int, cos: int, width: int) -> None:
+        """A sprite with no half-clear entry is mostly wide areas, which are crossed in leaps of two
+        pixels. No line is narrower than that, and a leap must find both texels of a byte alike."""
+        edges = ptr8(self._spans)
+        pixels = ptr16(self._pixels)
+        texels = ptr8(self._texels)
+        palette = ptr16(self._palette)
+        stride = ptr32(self.state)[_WIDTH] + 1 >> 1
+        row_u = u
+        row_v = v
+        leap_u = 2 * cos
+        leap_v = 2 * sin
+        for row in range(ROWS):
+            index = edges[2 * row]
+            u = row_u + row * sin + index * cos
+            v = row_v + row * cos - index * sin
+            index += row * width
+            stop = row * width + edges[2 * row + 1]
+            failed_at = 0  # No leap may pass over the pixel at which the last one failed.
+            while index < stop:
+                entry = texels[(v >> _ONE) * stride + (u >> _ONE + 1)] >> (u >> _ONE - 2 & 4) & 15
+                if entry > _WIDE_ENTRIES or index < failed_at:
+                    if entry:
+                        pixels[index] = palette[entry]
                     index += 1
+                    u += cos
+                    v -= sin
+                    continue
+                u += leap_u
+                v -= leap_v
+                if entry:
+                    color = palette[entry]
+                    pixels[index] = color
+                    index += 2
+                    entry *= 0x11
+                    while index < stop and texels[(v >> _ONE) * stride + (u >> _ONE + 1)] == entry:
+                        pixels[index - 1] = color
+                        pixels[index] = color
+                        index += 2
+                        u += leap_u
+                        v -= leap_v
+                else:
+                    index += 2
+                    while index < stop and not texels[(v >> _ONE) * stride + (u >> _ONE + 1)]:
+                        index += 2
+                        u += leap_u
+                        v -= leap_v
+                failed_at = index
+                index -= 1
+                u -= cos
+                v += sin
+
+    @viper
+    def _paint_beyond(self, row_v: int, top: int, first: int, end: int, width: int) -> None:
+        """Beyond its edges, each row of an endless sprite goes on as it began. Those rows come in a
+        few broad stripes, so a run that ends in its first colour has that colour throughout."""
+        state = ptr32(self.state)
+        edges = ptr8(self._spans)
+        pixels = ptr16(self._pixels)
+        texels = ptr8(self._texels)
+        palette = ptr16(self._palette)
+        stride = state[_WIDTH] + 1 >> 1
+        limit = state[_HEIGHT] << _ONE
+        sin = state[_SIN] - _BIAS << state[_ZOOM]
+        cos = state[_COS] - _BIAS << state[_ZOOM]
+        for row in range(ROWS):
+            column = first if top + row >= state[_TOP] and top + row < state[_BOTTOM] else end
+            while column < end:
+                if column == edges[2 * row] and edges[2 * row + 1]:
+                    column = edges[2 * row + 1]
+                    continue
+                run = (edges[2 * row] if column < edges[2 * row] else end) - column
+                entry = -1
+                while run:
+                    v = row_v - (column + (run - 1 if entry >= 0 else 0)) * sin
+                    v = 0 if v < 0 else v if v < limit else limit - 1
+                    found = texels[(v >> _ONE) * stride] & 15
+                    if entry < 0:
+                        entry = found
+                    elif entry == found:
+                        break
+                    else:
+                        run >>= 1
+                color = palette[entry]
+                index = row * width + column
+                column += run
+                stop = index + run if entry else 0
+                while index + 3 < stop:
+                    pixels[index] = pixels[index + 1] = color
+                    pixels[index + 2] = pixels[index + 3] = color
+                    index += 4
+                while index < stop:
+                    pixels[index] = color
+                    index += 1
+            row_v += cos
 
 
 class Cells(Picture):
     """Rows of characters. Its memory has each cell's glyph, then each one's colour as RGB332."""
 
-    def __init__(
-        self, strip: Strip, stale: bytearray, data: memoryview, words: "tuple[int, ...]"
-    ) -> None:
-        super().__init__(strip, stale, data, words)
-        self._columns, self._rows = words[6:8]
-        if not (
-            0 < self._columns <= self.right - self.left and 0 < self._rows <= self.bottom - self.top
-        ):
+    def _prepare(self, strip: Strip, words: "tuple[int, ...]") -> int:
+        columns, lines = words[:2]
+        left, right, top, bottom = self.state[LEFT : _BOTTOM + 1]
+        if not (0 < columns <= right - left and 0 < lines <= bottom - top):
             raise ValueError("the cells have an impossible size")
-        self._width = (self.right - self.left) // self._columns
-        self._height = (self.bottom - self.top) // self._rows
-        self.size = 2 * self._columns * self._rows
-        self._drawn = bytearray(self.size)
-        self.is_shown = True
+        starts = self.state[_ROWS_AT]
+        if starts + 2 * self._data[starts] >= len(self._data):
+            raise ValueError("a font is cut short")
+        sizes = (right - left) // columns, (bottom - top) // lines
+        self.state += array("i", sizes + (columns, lines, _BIAS))
+        self.state[BANDS] = mark(self._stale, left, top, right, bottom)
+        self._drawn = bytearray(2 * columns * lines)
+        return len(self._drawn)
 
     @viper
-    def follow(self, memory: memoryview) -> None:
-        address = int(self.address)
-        count = int(self.size) >> 1
-        if address + 2 * count > int(len(memory)):
-            raise ValueError("the cells lie outside their memory")
-        wanted = ptr8(memory)
+    def follow(self) -> None:
+        state = ptr32(self.state)
+        wanted = ptr8(self._memory)
         drawn = ptr8(self._drawn)
-        columns = int(self._columns)
-        for row in range(int(self._rows)):
+        columns = state[_COLUMNS]
+        count = columns * state[_LINES]
+        cell = 0
+        for line in range(state[_LINES]):
+            start = cell
+            stop = cell + columns
             first = -1
             last = -1
-            for column in range(columns):
-                cell = row * columns + column
-                glyph = wanted[address + cell]
-                color = wanted[address + count + cell] if glyph else 0
-                if glyph != drawn[cell] or color != drawn[count + cell]:
+            while cell < stop:
+                glyph = wanted[cell]
+                if glyph != drawn[cell] or (glyph and wanted[count + cell] != drawn[count + cell]):
                     drawn[cell] = glyph
-                    drawn[count + cell] = color
-                    first = column if first < 0 else first
-                    last = column
+                    drawn[count + cell] = wanted[count + cell]
+                    last = cell - start
+                    if first < 0:
+                        first = last
+                cell += 1
             if first >= 0:
-                left = int(self.left)
-                width = int(self._width)
-                top = int(self.top) + row * int(self._height)
-                bottom = top + int(self._height)
-                mark(self._stale, left + first * width, top, left + (last + 1) * width, bottom)
+                left = state[LEFT] + first * state[_WIDTH]
+                right = state[LEFT] + (last + 1) * state[_WIDTH]
+                top = state[_TOP] + line * state[_HEIGHT]
+                mark(self._stale, left, top, right, top + state[_HEIGHT])
 
     @viper
-    def draw(self) -> None:
-        strip = self._strip
+    def _tint(self, color: int) -> None:
+        ptr32(self.state)[_TINT] = color
+        palette = ptr16(self._palette)
+        color = (color >> 5) * 71 >> 4 << 11 | (color >> 2 & 7) * 9 << 5 | (color & 3) * 83 >> 3
+        for entry in range(1, ptr8(self._data)[0]):
+            palette[_COLOR + entry] = color
+            _blend(self._palette, entry, 0)
+
+    @viper
+    def draw(self, left: int, top: int, width: int) -> None:
+        state = ptr32(self.state)
         drawn = ptr8(self._drawn)
-        data = self._data  # It is no pointer here, so its indices are checked.
-        starts = int(self._rows_at)
-        glyphs = int(data[starts])
-        columns = int(self._columns)
-        count = int(self.size) >> 1
-        width = int(self._width)
-        height = int(self._height)
-        left = int(self.left)
-        strip_left = int(strip.left)
-        strip_top = int(strip.top)
-        first = (strip_left - left) // width if strip_left > left else 0
-        end = (strip_left + int(strip.width) - left + width - 1) // width
-        for row in range(int(self._rows)):
-            top = int(self.top) + row * height
-            if top + height <= strip_top or top >= strip_top + ROWS:
-                continue
-            for column in range(first, end if end < columns else columns):
-                glyph = drawn[row * columns + column]
-                if glyph and glyph < glyphs:
-                    color = drawn[count + row * columns + column]
-                    green = (color >> 2 & 7) * 9
-                    high = (color >> 5) * 71 >> 4 << 3 | green >> 3
-                    tint = ((green & 7) << 5 | (color & 3) * 83 >> 3) << 8 | high
-                    at = int(data[starts + 1 + 2 * glyph]) << 8 | int(data[starts + 2 + 2 * glyph])
-                    self._draw_runs(at, left + column * width, top, top + height, tint)
+        data = ptr8(self._data)
+        draw_runs = self._draw_runs
+        starts = state[_ROWS_AT]
+        columns = state[_COLUMNS]
+        count = columns * state[_LINES]
+        height = state[_HEIGHT]
+        # From here on, places count from the strip's corner.
+        left = state[LEFT] - left
+        top = state[_TOP] - top
+        first = (0 - left) // state[_WIDTH] if left < 0 else 0
+        end = (width - left + state[_WIDTH] - 1) // state[_WIDTH]
+        for line in range(state[_LINES]):
+            if top + height > 0 and top < ROWS:
+                for column in range(first, end if end < columns else columns):
+                    cell = line * columns + column
+                    glyph = drawn[cell]
+                    if glyph and glyph < data[starts]:
+                        if drawn[count + cell] != state[_TINT]:
+                            self._tint(drawn[count + cell])
+                        at = data[starts + 1 + 2 * glyph] << 8 | data[starts + 2 + 2 * glyph]
+                        draw_runs(at, left + column * state[_WIDTH], top, top + height, width)
+            top += height

@@ -88,15 +88,51 @@ def round_scenes() -> dict[str, tuple[Scene, int]]:
     }
 
 
+def other_scenes() -> dict[str, Scene]:
+    """These have no target for their frames. They show what a larger or fuller panel costs."""
+    large, six_pack = f'chip = "st7796", {PINS}', 'module.six.type = "six-pack"\n'
+
+    def on_screens(*names: str) -> str:
+        return six_pack + "\n".join(
+            f'dial.six_{name} = {{ chip = "gc9a01", {PINS.replace("19", str(cs))} }}'
+            for name, cs in zip(names, (19, 21, 22), strict=False)
+        )
+
+    level, setting = {"six_turn.slip": 0.0}, {"six_altimeter.setting": 29.92}
+
+    def three(at: float) -> dict[str, float]:
+        return {"six_airspeed": 60 + 45 * at, "six_climb": 900 * at, "six_turn": at} | level
+
+    needle = _moving(lambda at: {"it": 200 * at}, 1, 10)
+    attitude = _moving(lambda at: {"it.pitch": 60 * at - 30, "it.roll": 360 * at}, 2, 16)
+    card = _moving(lambda at: {"it": 90 * at, "it.bug": 40}, 2, 16)
+    climb = _moving(lambda at: {"six_altimeter": 3000 + 3000 * at} | setting, 3, 10)
+    return {
+        "the six-pack's altimeter, with its three hands": _scene(on_screens("altimeter"), climb),
+        "three of its dials, on a screen each": _scene(
+            on_screens("airspeed", "climb", "turn"), _moving(three, 3, 16)
+        ),
+        "a needle, 320 pixels across": _scene(f"dial.it = {{ {large}, range = [0, 200] }}", needle),
+        "attitude, likewise, in a full roll": _scene(f"attitude.it = {{ {large} }}", attitude),
+        "a compass card, likewise": _scene(f"compass.it = {{ {large} }}", card),
+    }
+
+
+def _measure_round(name: str, scene: Scene, target: int | None = None) -> None:
+    frames, longest, is_whole = scene.measure(runner=Rv32Board)
+    row(name, frames, "frames/s", at_least=target)
+    row("  the loop's longest pass", longest, "ms", at_most=3)
+    row("  detents or presses were lost", not is_whole, at_most=0)
+
+
 def measure() -> None:
     heading("Colour screens at 115200 baud, on an ESP32 at 240 MHz with SPI at 40 MHz")
     for name, (scene, target) in round_scenes().items():
-        frames, longest, is_whole = scene.measure(runner=Rv32Board)
-        row(name, frames, "frames/s", at_least=target)
-        row("  the loop's longest pass", longest, "ms", at_most=3)
-        row("  detents or presses were lost", not is_whole, at_most=0)
+        _measure_round(name, scene, target)
     tables = f'chip.screen = {{ type = "st7796", rotation = 90, {PINS} }}\ngrid.it.chip = "screen"'
     page, key, longest = _scene(tables, _typing).measure(runner=Rv32Board)
     row("a new CDU page, with every cell filled", page, "ms", at_most=500)
     row("one keystroke", key, "ms", at_most=20)
     row("  the loop's longest pass", longest, "ms", at_most=3)
+    for name, scene in other_scenes().items():
+        _measure_round(name, scene)

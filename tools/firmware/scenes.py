@@ -146,6 +146,23 @@ def every_driver() -> Scene:
     return Scene(board_of(tables, FAST_CHIP), play, busy.start_displays)
 
 
+def turning_card() -> Scene:
+    """A colour screen that is never done, since a compass card is the slowest to draw."""
+
+    def play(rig: Rig) -> None:
+        for heading in range(10):
+            rig.show(**{"card": heading, "card.bug": 40})
+            rig.run(_CHANGE_MS)
+
+    def light_up(rig: Rig) -> None:
+        rig.show(card=-1)
+        busy.start_displays(rig)
+
+    pins = "{ din = 23, clk = 18, cs = 19, dc = 16 }"
+    tables = f'compass.card = {{ chip = "gc9a01", pins = {pins} }}'
+    return Scene(board_of(tables, "esp32"), play, light_up)
+
+
 def power_up() -> Scene:
     """Stage it with a flash that takes time. It measures the seconds since the ROM's first text."""
 

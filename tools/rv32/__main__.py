@@ -10,7 +10,7 @@ from tools.firmware.scenes import Scene
 from tools.rv32 import figures
 from tools.rv32.board import Profile, Rv32Board
 
-_SCENES = ("idle", "send", "receive", "knob", "lcd", "motor", "motors", "fullest")
+_SCENES = ("idle", "send", "receive", "knob", "lcd", "motor", "motors", "fullest", "card")
 _SMALLEST_SHARE = 0.002
 
 
@@ -22,6 +22,8 @@ def _scene(name: str, chip: str, rate: int | None) -> Scene:
             return scenes.running_motors(chip, 1 if name == "motor" else 4, rate or 2000)
         case "fullest":
             return scenes.fullest_board()
+        case "card":
+            return scenes.turning_card()
     return {"idle": scenes.idle_trainer(), "send": figures.SWITCH, "receive": figures.FRAME}[name]
 
 

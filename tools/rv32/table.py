@@ -48,6 +48,7 @@ def _scenes() -> dict[str, Scene]:
         "drivers": scenes.every_driver(),
         "knob": scenes.turned_knob(SLOW_CHIP, 100, lcd=True),
         "motors": scenes.running_motors(FAST_CHIP, 4, 2000),
+        "screen": scenes.turning_card(),
     }
 
 
@@ -119,7 +120,8 @@ def make_table() -> dict[str, Any]:
         "scales": scales | free,
         "other_scale": median_high(scales.values()),
         "work": _work(profiles),
-        "drivers": _drivers(played["drivers"], profiles["drivers"]),
+        "drivers": _drivers(played["drivers"], profiles["drivers"])
+        | _drivers(played["screen"], profiles["screen"]),
     }
 
 

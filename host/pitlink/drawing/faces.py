@@ -72,7 +72,7 @@ def attitude() -> list[Layer]:
 
 
 def _card() -> Art:
-    # Its corners are filled, since a picture with no clear pixels is the quickest to turn.
+    # It lies on black, since a picture with no half-clear pixels is the quickest to turn.
     shapes: list[Shape] = [rectangle(WHOLE, BLACK)]
     for degrees in range(0, 360, 5):
         short, long = tick(degrees, 87, 93, 1.8, _DIM), tick(degrees, 82, 93, 2.3)
@@ -97,7 +97,7 @@ def compass() -> list[Layer]:
     )
     bug = mirrored([(0, -86), (4, -93), (9, -93), (9, -82), (0, -82)], _BUG)
     return [
-        Layer(_card(), (heading,), needs=("",), reach=_CARD + 1, is_endless=True),
+        Layer(_card(), (heading,), needs=("",), reach=_CARD + 1),
         Layer(around(bug), (heading, Follows("bug", float)), needs=("", "bug")),
         Layer(Art(case)),
         flag([""]),

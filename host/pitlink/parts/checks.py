@@ -109,10 +109,9 @@ def size_faults(layout: Layout) -> Iterator[str]:
     if all(size <= limit for _, size, limit in sizes):
         config = encode_config(layout.devices, idle)
         sizes.append(("bytes of configuration", len(config), records.MAX_CONFIG))
-        if screens := [chip for chip in layout.chips.values() if isinstance(chip, Screen)]:
+        if heap := sum(device.heap for device in layout.devices):
             # The board keeps the output memory, what is stale in it, and who owns each byte.
-            heap = len(config) + 5 * len(idle) + _STRIP_BYTES
-            heap += sum(it.heap(layout) for it in screens)
+            heap += len(config) + 5 * len(idle) + _STRIP_BYTES
             sizes.append(("bytes of heap for its screens", heap, _HEAP_FOR_SCREENS[layout.mcu]))
     for what, size, limit in sizes:
         if size > limit:

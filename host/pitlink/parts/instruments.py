@@ -92,7 +92,7 @@ class Instrument(Output, Drawn):
                 )
             else:
                 zoom = layer.art.bounds[2] - layer.art.bounds[0] < _NARROW
-                it = pack(layer.art, diameter, turns=True, doubled=zoom)
+                it = pack(layer.art, diameter, turns=True, doubled=zoom, is_backmost=not built)
                 reach = min(diameter // 2, round(layer.reach * scale) + 1)
                 box = x - reach, y - reach, x + reach, y + reach
                 pivot = _BIAS - (it.left << zoom), _BIAS - (it.top << zoom)

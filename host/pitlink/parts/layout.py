@@ -56,6 +56,8 @@ class Device:
     """Its driver runs only while the host renews the lease."""
     data: bytes = field(default=b"", repr=False)
     """A block that its driver reads where it lies, such as a screen's pictures."""
+    heap: int = 0
+    """The bytes that a screen's driver takes, besides its data and its memory."""
 
 
 def encode_config(devices: Iterable[Device], idle: bytes | bytearray) -> bytes:
@@ -129,11 +131,13 @@ class Layout:
         cost: Cost = NO_COST,
         leased: bool = False,
         data: bytes = b"",
+        heap: int = 0,
     ) -> int:
         """Append a device, and return the address of its output memory. That is even if it has
         several bytes, since a 16-bit value at an even address always arrives whole."""
         address = self._size + (self._size % 2 if size > 1 else 0)
-        self.devices.append(Device(driver, tuple(params), size, label, address, cost, leased, data))
+        device = Device(driver, tuple(params), size, label, address, cost, leased, data, heap)
+        self.devices.append(device)
         self.addresses.setdefault(label, address)
         self.has_leases |= leased
         self._size = address + size

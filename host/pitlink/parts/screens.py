@@ -22,7 +22,10 @@ CELL_WIDTH, CELL_HEIGHT = 8, 16
 
 _NO_PIN = 0xFFFF
 _LAYER_WORDS = 12
-_STRIP = Cost(scan=2200)
+_TRANSFER_US = 40
+# A scan sends one strip, in six transfers. Up to 40 MHz, the firmware narrows the strip as the bus
+# slows, so that its pixels take no longer than those of 120 by 16 do at that speed.
+_STRIP = Cost(scan=6 * _TRANSFER_US + 120 * 16 * 16 // 40)
 _HEAP_A_LAYER = 700
 # Only on these clock and data pins does a plain ESP32 bypass its slow pin matrix.
 _NATIVE_PINS = {(14, 13): 1, (18, 23): 2}
@@ -251,16 +254,11 @@ class Screen(Chip):
         order = sorted(drawn, key=lambda name: drawn[name].is_lettering)
         return {name: drawn[name].board_layers(self) for name in order}
 
-    def heap(self, layout: Layout) -> int:
-        """The bytes that the board needs for it, besides its data and its memory."""
-        layers = [layer for each in self._layers(layout).values() for layer in each]
-        return sum(_HEAP_A_LAYER + layer.heap for layer in layers)
-
     def attach(self, layout: Layout) -> None:
         pins = [layout.number(pin) if pin else _NO_PIN for _, pin in self.pins]
         mhz = self.mhz or (_MATRIX_MHZ if self._is_routed(layout.mcu) else 40)
         bus = self._bus(layout.mcu, layout.chips), 80 // mhz, round(self.backlight * 0xFFFF)
-        data, size, firsts = self._table(), 0, {}
+        data, size, heap, firsts = self._table(), 0, 0, {}
         params = [*pins, *bus, *self.shown_size, *self._origin(), len(data)]
         for name, layers in self._layers(layout).items():
             firsts[name] = size
@@ -271,7 +269,10 @@ class Screen(Chip):
                 words = (size, *layer.box, *layer.words, *[0] * _LAYER_WORDS)[:_LAYER_WORDS]
                 params += [layer.kind, start, start + len(layer.data), *words]
                 size += layer.size
-        address = layout.add("screen", params, label=self.name, size=size, cost=_STRIP, data=data)
+                heap += _HEAP_A_LAYER + layer.heap
+        address = layout.add(
+            "screen", params, label=self.name, size=size, cost=_STRIP, data=data, heap=heap
+        )
         for name, first in firsts.items():
             layout.addresses[f"{self.name}.{name}"] = address + first
 
