@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from pitlink.contract.board import Position
 from pitlink.parts.adc import (
     LEAST_GAP,
     SUPPLY_VOLTS,
@@ -31,7 +32,7 @@ from pitlink.parts.circuit import (
     resistor,
 )
 from pitlink.parts.layout import Layout, Reader
-from pitlink.parts.pins import AXES, Pin, PinUse, Role
+from pitlink.parts.pins import AXES, JOYSTICK, Pin, PinUse, Role
 from pitlink.parts.switch import Latching
 
 # On its way, an ON-OFF-ON switch passes its centre, and a coded one passes other codes.
@@ -193,17 +194,28 @@ class Selector(Latching):
             pin = layout.analog(self.pin, label=self.name, timed=True)
             # A joystick's rocker is an ON-OFF-ON switch, whose short taps must count too.
             is_rocker = pin in AXES and self.position_count == 3 and self.sprung == {0, 2}
-            settle = _CONTACT_SETTLE if is_rocker else _LADDER_SETTLE
-            layout.readers[self.name] = Reader((pin,), rung, settle)
+            settles = self._joystick_settles() if is_rocker else {}
+            layout.readers[self.name] = Reader((pin,), rung, _LADDER_SETTLE, settles)
             if is_rocker:
                 layout.rests_at_middle(self.pin)
         else:
+            is_rocker = self.centre_off and layout.mcu == JOYSTICK
             layout.readers[self.name] = Reader(
                 tuple(layout.contact(pin) for pin in self.pins),
                 self._decode if self.code else self._position,
                 _CONTACT_SETTLE if self.centre_off or self.code else 0.0,
-                dict(self._open_settles()),
+                self._joystick_settles() if is_rocker else dict(self._open_settles()),
             )
+
+    def _joystick_settles(self) -> dict[tuple[Position | None, Position], float]:
+        """A joystick debounces its own contacts, and after a hiccup of the PC a whole tap has one
+        time. So an ON-OFF-ON switch waits only at a centre that it may just be passing."""
+        return {
+            (start, goal): 0.0
+            for start in (None, 0, 1, 2)
+            for goal in (0, 1, 2)
+            if goal != 1 or start in self.sprung
+        }
 
     def _open_settles(self) -> Iterator[tuple[tuple[int | None, int], float]]:
         if (goal := self.open_position) is None:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from pitlink.contract.board import BoardJoined, BoardLost, Moved, PositionsRead
+from pitlink.link.controls import Controls
 from pitlink.link.hub import Hub
 from pitlink.link.joysticks import sdl
 from tests.support.joysticks import NAME, REPORTED
@@ -105,6 +106,29 @@ def test_the_first_push_of_an_axis_that_springs_back_to_its_middle_counts(desk):
     stick.move("axis.1", -32768)
     desk.wait(Moved, 2)
     assert desk.moves() == [("fire", True), ("trim", 0)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "name", "ends"),
+    [
+        ('pin = "axis.1", positions = 3', "axis.1", (-32768, 32767)),
+        ('pins = ["hat.0.up", "hat.0.down"], centre_off = true', "hat.0", (UP, DOWN)),
+    ],
+)
+def test_every_tap_of_a_rocker_counts_however_short(desk, keys, name, ends):
+    stick = desk.joined(f"selector.trim = {{ {keys}, spring = [0, 2] }}")
+    stick.move(name, ends[0], 0, ends[0], 0, ends[1], 0)
+    assert desk.moves() == [("trim", it) for it in (0, 1, 0, 1, 2, 1)]
+
+
+def test_a_switch_that_stays_at_its_ends_does_not_report_the_centre_that_it_passes(desk):
+    board = desk.board('selector.a = { pins = ["button.0", "button.1"], centre_off = true }')
+    first, second = board.layout.readers["a"].pins
+    moves = []
+    controls = Controls(board, {first: 1, second: 0}, moves.append)
+    controls.change_pin(first, 0, 1.0)
+    controls.change_pin(second, 1, 1.03)
+    assert [(it.position, it.at) for it in moves] == [(2, 1.03)]
 
 
 def test_only_the_named_device_is_opened_and_only_while_it_is_named(desk):

@@ -133,7 +133,8 @@ class Inputs:
         self._held_back.pop(pin, None)
         if at >= axis.awake_until or raw == self.values[pin]:
             return False
-        if at < axis.sent_at + _REPORT_PERIOD:
+        # Thinning out a rocker's reports would lose whole taps.
+        if at < axis.sent_at + _REPORT_PERIOD and pin not in self.sprung:
             self._held_back[pin] = raw
         else:
             self.values[pin], axis.sent_at = raw, at
