@@ -4,12 +4,14 @@ import re
 import time
 import tomllib
 from types import SimpleNamespace
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 from typer.testing import CliRunner
 
 from pitlink.cli import build_app
 from pitlink.contract.notices import Severity
+from pitlink.guided import output_faults
 from pitlink.guided.calibration import calibrate_controls
 from pitlink.guided.doctor import check_boards
 from pitlink.guided.learning import learn_controls
@@ -87,6 +89,16 @@ def test_the_tester_names_a_wrong_button_and_a_backward_knob(desk):
     assert "button.3 moved in place of button.4 (`battery`)" in said
     assert "`heading` turns backwards" in said
     assert "Sound: 2 of 4 controls. Faults: 2." in said
+
+
+async def test_the_tester_keeps_a_spring_to_a_quarter_even_at_its_far_stop(desk, monkeypatch):
+    monkeypatch.setattr(output_faults, "_FORCE_SECONDS", 0)
+    board = desk.board('force.a = { effect = "spring", axis = "roll", strongest = 1 }')
+    session, spring = AsyncMock(show=Mock()), board.controls["a"]
+    session.console.choose.return_value = "y"
+    assert await output_faults.check_output(session, spring, Mock())
+    asked = spring.asked(dict(it.args for it in session.show.call_args_list[:2]))
+    assert asked["strength"] * (1 + asked["centre"]) == pytest.approx(0.25)
 
 
 def test_calibrate_measures_an_axis_that_read_zero_until_it_was_touched(desk):

@@ -109,9 +109,11 @@ async def _check_force(session: BoardSession, force: Force, findings: Findings) 
     if await session.console.choose(f"{warning} Hold it lightly. Ready?", "Y/n/s") != "y":
         return False
     try:
+        share = _GENTLE_FORCE
         if force.effect == "spring":
             session.show(force.channel_name(CENTRE), OutputState(_TRIED_CENTRE))
-        session.show(force.name, OutputState(min(1, _GENTLE_FORCE / force.strongest)))
+            share /= 1 + _TRIED_CENTRE  # It pulls that much harder at its far stop.
+        session.show(force.name, OutputState(min(1, share / force.strongest)))
         await _keep_shaking(session, _FORCE_SECONDS)
     finally:
         _show(session, force, NO_DATA)

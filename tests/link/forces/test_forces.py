@@ -139,6 +139,32 @@ def test_pushes_on_one_axis_share_the_rate(rig_with):
     assert rig.motors.push(Y) == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.parametrize("before", [{"/a": 0, "/b": 1}, {"/a": 0.3, "/b": 0}])
+def test_a_spring_keeps_to_the_rate_at_its_far_stop(rig_with, before):
+    spring = 'effect = "spring", axis = "pitch", flightgear = { value = "/a", centre = "/b" }'
+    rig = rig_with(f"[force]\na = {{ {spring}, strongest = 1 }}")
+    rig.set(before)
+    rig.run(2.5)
+    rig.set({"/a": 1, "/b": 1})
+    felt = rig.run(2.5, lambda: rig.motors.hardest(Y))
+    later = felt[round(0.4 / rig.poll) :]
+    assert max(b - a for a, b in zip(felt, later, strict=False)) <= 0.43
+    assert felt[-1] == near(1)
+
+
+def test_a_shifted_spring_stays_below_its_own_cap_beside_a_stronger_force(rig_with):
+    rig = rig_with(
+        '[force]\npush = { effect = "push", axis = "pitch", strongest = 0.9 }\n[force.spring]\n'
+        'effect = "spring"\naxis = "pitch"\nstrongest = 0.2\n'
+        'flightgear = { value = 1, centre = "/centre" }'
+    )
+    rig.set({"/centre": 0})
+    rig.run(2.5)
+    rig.set({"/centre": 1})
+    felt = rig.run(2.5, lambda: rig.motors.hardest(Y))
+    assert (min(felt), max(felt)) == (near(0.2), near(0.2))
+
+
 def test_a_centre_glides(busy):
     busy.set({"/centre": -1})
     busy.run(1)

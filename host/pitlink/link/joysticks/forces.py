@@ -64,6 +64,11 @@ class _Force:
         """A spring pulls hardest at the stop that is further from its centre."""
         return 1 + abs(self.centre)
 
+    @property
+    def allowed(self) -> float:
+        """What is wanted, as far as its own cap allows."""
+        return _towards(0, self.wanted or 0, self.device.strongest / self.reach)
+
 
 class _Axis:
     """The forces on one axis, which together never exceed the strongest of them."""
@@ -79,14 +84,17 @@ class _Axis:
             force.centre = _towards(force.centre, force.wanted_centre, _CENTRE_RATE * seconds)
         else:  # A spring that does not pull yet has no centre to be felt.
             force.centre = force.wanted_centre
-        total = sum(abs(it.wanted or 0) * it.reach for it in self._forces)
+        total = sum(abs(it.allowed) * it.reach for it in self._forces)
         scale = gain * self._cap / max(total, self._cap)
-        target, rate = (force.wanted or 0) * scale, _RATE
+        target, rate = force.allowed * scale, _RATE
         if force.wanted is None:
             rate = max(_RATE, force.device.strongest / _FADE)
         elif force in self._steady and target != force.strength:
             # A hand feels their sum, so they share the rate, each by how far it has to go.
-            ways = (abs((it.wanted or 0) * scale - it.strength) for it in self._steady)
+            # A centre that is on its way takes its share first.
+            gliding = (it.strength for it in self._steady if it.centre != it.wanted_centre)
+            rate -= _CENTRE_RATE * sum(gliding)
+            ways = (abs(it.allowed * scale - it.strength) * it.reach for it in self._steady)
             rate *= abs(target - force.strength) / sum(ways)
         strength = _towards(force.strength, target, rate * seconds)
         # The others may still be on their way down, and the cap holds meanwhile too.
