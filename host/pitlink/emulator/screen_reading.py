@@ -24,6 +24,7 @@ _GLASS_OFFSETS = {
     (135, 240): (52, 40),
     (170, 320): (35, 0),
     (172, 320): (34, 0),
+    (240, 240): (0, 0),
     (240, 280): (0, 20),
 }
 _SKY, _GROUND, _NORTH, _BUG = (40, 120, 216), (128, 72, 24), (255, 0, 255), (0, 255, 255)
@@ -45,7 +46,9 @@ def glass(screen: Screen, layout: Mapping[str, Any], memory: bytes) -> Image.Ima
     ):
         image = image.transpose(way) if layout[key] else image
     width, height = sorted(screen.size or image.size)
-    left, top = screen.offset or _GLASS_OFFSETS.get((width, height), (0, 0))
+    # Glass of an unusual size has no known place, so it lies where pitlink supposes.
+    usual = _GLASS_OFFSETS if image.size == (240, 320) else {}
+    left, top = screen.offset or usual.get((width, height), screen.margins[:2])
     image = image.crop((left, top, left + width, top + height)).rotate(screen.rotation, expand=True)
     image = ImageOps.mirror(image) if screen.mirror else image
     image = ImageOps.invert(image) if layout["inverts"] else image

@@ -156,7 +156,7 @@ class Screen(Chip):
         return self.is_round and math.dist((x, y), middle) + radius > columns / 2 + 1
 
     @property
-    def _margins(self) -> tuple[int, int, int, int]:
+    def margins(self) -> tuple[int, int, int, int]:
         """The chip's unused columns and rows: left, top, right and bottom. Glass is centred, but
         for the square kind, which takes the first rows."""
         (columns, rows), (width, height) = self.controller.ram, self.upright_size
@@ -175,7 +175,7 @@ class Screen(Chip):
                 yield PinUse(pin, role, key, shared, fastest=fastest, is_built_in=self.is_built_in)
 
     def faults(self, chips: Mapping[str, Chip]) -> Iterator[tuple[Key, str]]:
-        if min(self._margins) < 0 or min(self.upright_size) < 32:
+        if min(self.margins) < 0 or min(self.upright_size) < 32:
             columns, rows = self.controller.ram
             text = f"a {self.kind} has from 32 by 32 to {columns} by {rows} pixels"
             yield ("offset" if self.offset else "size",), f"{text}, with its `offset`"
@@ -245,7 +245,7 @@ class Screen(Chip):
 
     def _origin(self) -> tuple[int, int]:
         """The address of the picture's top left corner."""
-        margins, turns = self._margins, self.rotation // 90
+        margins, turns = self.margins, self.rotation // 90
         return margins[(turns + 2 * self.mirror) % 4], margins[(turns + 1) % 4]
 
     def _layers(self, layout: Layout) -> dict[str, list[BoardLayer]]:

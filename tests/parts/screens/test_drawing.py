@@ -150,6 +150,12 @@ def test_every_rotation_of_an_offset_glass_is_filled_and_upright(build, glass, r
     assert picture.getbbox()[3] <= 16 and not picture.getchannel("B").getbbox()
 
 
+@pytest.mark.parametrize(("chip", "size"), [("st7789", [76, 284]), ("st7796", [135, 240])])
+def test_glass_of_an_unusual_size_needs_no_offset_on_the_virtual_board(build, chip, size):
+    rig = lit(build, f'text.it = {{ chip = "{chip}", size = {size}, {PINS}, width = 4 }}')
+    assert rig.board.read("it") == "----" and rig.board.picture("it").getbbox()[3] <= 16
+
+
 @pytest.mark.parametrize("sockets", [1, 2])
 def test_the_cheap_yellow_display_works_by_name(build, sockets):
     chip = f'chip = "ESP32-2432S028", usb_sockets = {sockets}'
