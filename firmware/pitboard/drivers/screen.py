@@ -63,6 +63,9 @@ _TOP = 7
 _TILES = 8
 _LAYER = 9  # It is the next to be drawn on that strip.
 _WINDOW_END = 10  # The screen's window is set to the rows that end here.
+# The frame has come this far along its band. It never goes back, or text that kept changing would
+# hold it there, and all that lies below would stand still.
+_COLUMN = 11
 
 
 def _unwired(level: int) -> None:
@@ -110,7 +113,7 @@ class Device(Driver):
         self._stale = no_tiles(width)
         # A slow bus takes narrower strips, since nothing ticks while one is sent.
         most_tiles = max(1, min(2 * MOST_TILES // max(divider, 2), width // TILE))
-        self._state = array("i", params[9:13] + (most_tiles, 0, 0, 0, 0, 0, 0))
+        self._state = array("i", params[9:13] + (most_tiles, 0, 0, 0, 0, 0, 0, 0))
         self._code, self._window = bytearray(1), bytearray(4)
         self._read_table(params[13])
         self._layers = []
@@ -173,7 +176,7 @@ class Device(Driver):
             if self._is_lit and not self._has_news:
                 return
             self._has_news, self._is_drawing = False, True
-            self._state[_BAND] = self._state[_WINDOW_END] = 0
+            self._state[_BAND] = self._state[_COLUMN] = self._state[_WINDOW_END] = 0
             self._strip.screens_drawing += 1
             for layer in self._layers:
                 layer.follow()
@@ -227,10 +230,10 @@ class Device(Driver):
         stale = ptr32(self._stale)
         across = state[_WIDTH] + TILE - 1 >> 3
         bit = 1 << state[_BAND]
-        first = 0
-        while not stale[first] & bit:
+        first = state[_COLUMN]
+        while first == across or not stale[first] & bit:
             first += 1
-            if first == across:
+            if first >= across:
                 if ROWS * (state[_BAND] + 1) >= state[_HEIGHT]:
                     return False
                 state[_BAND] += 1
@@ -251,6 +254,7 @@ class Device(Driver):
         top = state[_HEIGHT] - ROWS
         state[_LEFT] = left if left < TILE * first else TILE * first
         state[_TOP] = top if top < ROWS * state[_BAND] else ROWS * state[_BAND]
+        state[_COLUMN] = first + tiles
         state[_TILES] = tiles
         state[_LAYER] = 0
         strip = self._strip

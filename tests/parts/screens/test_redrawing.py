@@ -68,3 +68,18 @@ def test_two_screens_that_are_slow_to_draw_do_not_spoil_each_others_strips(build
         rig.run(400)
         pictures.append([rig.board.picture(name) for name in ("card", "dial")])
     assert pictures[0] == pictures[1]
+
+
+def test_text_that_changes_faster_than_it_is_drawn_does_not_freeze_a_needle_below_it(build):
+    glass = f'type = "st7789", size = [80, 240], rotation = 90, mhz = 10, {PINS}'
+    dial = 'chip = "glass", range = [0, 10], diameter = 64, at = [0, 16]'
+    rig = lit(build, f"""chip.glass = {{ {glass} }}
+        text.busy = {{ chip = "glass", width = 30 }}
+        dial.it = {{ {dial} }}""")  # fmt: skip
+    settle(rig, it=2)
+    for step in range(30):
+        rig.show(busy=f"{step % 10}{step % 10:29}", it=2 if step < 5 else 8)
+        rig.run(5)
+    assert rig.board.read("it") == pytest.approx(8, abs=0.2)
+    settle(rig)
+    assert rig.board.read("busy") == f"9{9:29}"

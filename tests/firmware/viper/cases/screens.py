@@ -58,7 +58,7 @@ def _frames(fuzz, kind):
     width, height = 16 + fuzz.below(20), 16 + fuzz.below(17)
     device._strip = strip = _strip(fuzz)
     device._stale = fuzz.buffer(raster.no_tiles(width), "i")
-    device._state = fuzz.buffer([width, height, 0, 0, 1 + fuzz.below(width // 8)] + [0] * 6, "i")
+    device._state = fuzz.buffer([width, height, 0, 0, 1 + fuzz.below(width // 8)] + [0] * 7, "i")
     device._select = device._data_follows = bool
     device._tick = lambda: fuzz.below(2500)  # So a scan can end after any step.
     device._write = lambda data: sent.append(hash(bytes(data)))
