@@ -82,6 +82,18 @@ def test_a_command_that_a_drop_out_swallows_is_reported_and_the_flight_goes_on(g
     assert not any("acf_ICAO[4]" in name for name, *_ in rig.model.subscriptions.values())
 
 
+@pytest.mark.parametrize("name", ["sim/time/paused", "sim/time/is_in_replay"])
+def test_a_pause_is_known_in_the_next_frame_so_that_forces_end_in_time(name):
+    rig = Rig(frames_a_second=40).join(["sim/flightmodel/position/groundspeed"])
+    for frames in range(10, 16):
+        rig.model.datarefs[name] = 0
+        rig.run(frames / 40)
+        assert rig.seen.state.phase is Phase.RUNNING
+        rig.model.datarefs[name] = 1
+        rig.run(1 / 40)
+        assert rig.seen.state.phase is not Phase.RUNNING
+
+
 def test_pause_replay_and_a_new_flight():
     rig = Rig().join()
     for change, expected in [

@@ -12,7 +12,8 @@ _ON_GROUND = "sim/flightmodel/failures/onground_any"
 _SPEED = "sim/flightmodel/position/groundspeed"
 _ENGINES = [f"sim/flightmodel/engine/ENGN_running[{engine}]" for engine in range(8)]
 _TYPE = [f"sim/aircraft/view/acf_ICAO[{letter}]" for letter in range(4)]
-DATAREFS = (CLOCK, _PAUSED, _REPLAY, _ON_GROUND, _SPEED, *_ENGINES, *_TYPE)
+HALTS = (_PAUSED, _REPLAY)
+DATAREFS = (CLOCK, *HALTS, _ON_GROUND, _SPEED, *_ENGINES, *_TYPE)
 
 _STILL = 0.5
 _REORDERING = 0.5

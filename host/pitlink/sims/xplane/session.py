@@ -76,7 +76,9 @@ class Session:
     def watch(self, readings: Set[str], targets: Set[Target]) -> None:
         watched = {*readings, *(target.readback for target in targets if target.readback)}
         numbers = {name for name in watched if not names.dataref(name).is_text}
-        rates = dict.fromkeys(flight.DATAREFS, _FLIGHT_RATE) | dict.fromkeys(numbers, _RATE)
+        # Each packet of readings keeps a force or a shaker going, so a pause must come as often.
+        fast = [*numbers, *flight.HALTS] if numbers else []
+        rates = dict.fromkeys(flight.DATAREFS, _FLIGHT_RATE) | dict.fromkeys(fast, _RATE)
         self._subscriptions.want(rates)
         self._streamed = {name: self._subscriptions.by_name[name] for name in numbers}
         kept = {name: value for name, value in self._overrides.items() if name in watched}
@@ -157,8 +159,9 @@ class Session:
             self._receipts.wait_from(now)
         if self.state.phase is Phase.AWAY and not self._leaving:
             self._resume()
-        stamp, has_clock = self._stamp(now), False
+        stamp, has_clock, has_halted = self._stamp(now), False, False
         for each, raw in heard:
+            has_halted = has_halted or (each.name in flight.HALTS and each.raw == 0 != raw)
             if raw != each.raw and each.name in self._streamed:
                 self._unreported.add(each.name)
             each.raw, each.heard, each.tries = raw, stamp, 0
@@ -166,7 +169,7 @@ class Session:
         if not self._leaving:
             for action in self._receipts.overdue(now):
                 self.undelivered_action(action)
-            complete = has_clock and self._check_complete(now)
+            complete = (has_clock or has_halted) and self._check_complete(now)
             self._report(now)
             if complete:
                 self._observe()
