@@ -107,8 +107,7 @@ class BoardReader:
         for pattern, kinds in overrides.items():
             self._check_pattern(pattern, ("aircraft", pattern))
             for kind, written in kinds.items():
-                for name, table in self.report.tables(("aircraft", pattern, kind), written).items():
-                    self._read_override(pattern, kind, name, table)
+                self._read_overrides(pattern, kind, written)
         self.hardware.dim(self.wiring.bindings.values(), has_dimmer="dimmer" in lighting)
         mcu = self.identity.chip if self.identity else None
         if mcu == NO_CHIP:
@@ -175,6 +174,21 @@ class BoardReader:
                 key,
                 'write an aircraft, `@` and one version, as in "c172p@2020.3" or "*@2020.*"',
             )
+
+    def _read_overrides(self, pattern: str, kind: str, written: object) -> None:
+        key = ("aircraft", pattern, kind)
+        if kind == "module":
+            text = "a module's parameters are the same for every aircraft. Here you can only wire"
+            self.report.add(key, f"{text} its controls and variables, each by its own name")
+            return
+        if kind == "var" and isinstance(written, dict):
+            numbers = {name: it for name, it in written.items() if type(it) in (int, float)}
+            for name, it in numbers.items():
+                example = " or ".join(f"{name}.{sim} = {it}" for sim in self.wiring.dialects)
+                self.report.add((*key, name), f"name the sim that this is for, as in {example}")
+            written = {name: it for name, it in written.items() if name not in numbers}
+        for name, table in self.report.tables(key, written).items():
+            self._read_override(pattern, kind, name, table)
 
     def _read_override(self, pattern: str, kind: str, name: str, table: dict[str, Any]) -> None:
         key = ("aircraft", pattern, kind, name)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from pitlink.config.faults import ConfigError
 from pitlink.contract.sim import Phase
 from tests.link.forces.motors import Motors, X, Y
 from tests.link.forces.rig import Rig, board_with
@@ -179,6 +180,27 @@ def test_each_aircraft_can_have_its_own_speed_and_stall(rig_with, aircraft, shar
     rig = rig_with(f'{MODULE}[aircraft."pa28*".var]\n{own}', aircraft=aircraft)
     assert settled(rig, flightgear(79)).pitch == pytest.approx(CAP * share, abs=0.001)
     assert bool(settled(rig, flightgear(79, alpha=11)).shaker) == (aircraft != "c172p")
+
+
+@pytest.mark.parametrize(
+    ("tables", "advice"),
+    [
+        ('[aircraft."pa28*".module.feel]\nnever_exceed = 160', "the same for every aircraft"),
+        ('[aircraft."pa28*".var]\nfeel_red_line = 160', "feel_red_line.flightgear = 160"),
+    ],
+)
+def test_a_wrong_way_to_give_an_aircraft_its_own_speed_gets_advice(tmp_path, tables, advice):
+    with pytest.raises(ConfigError) as raised:
+        board_with(tmp_path, MODULE + tables)
+    [fault] = str(raised.value).splitlines()
+    assert advice in fault
+
+
+def test_an_aircraft_with_one_wheel_can_say_when_it_is_on_the_ground(rig_with):
+    own = '[aircraft.ufo.var]\nfeel_on_ground.flightgear = "/gear/gear/wow"'
+    rig = rig_with(MODULE + own, aircraft="ufo")
+    it = settled(rig, flightgear(79) | {"/gear/gear[1]/wow": None})
+    assert it.pitch == pytest.approx(CAP / 4, abs=0.001)
 
 
 @pytest.mark.parametrize("sim", [flightgear, xplane])
