@@ -137,3 +137,13 @@ def test_one_reading_is_edited_and_the_other_kept(was, channel, share, wanted):
 def test_choices_that_the_file_could_not_hold_are_refused_and_not_lost():
     with pytest.raises(ValueError, match="several choices"):
         with_share(Compass(name="c"), "bug", '[{ when = "{/x}", value = "/c" }, "/d"]', '"/b"')
+
+
+@pytest.mark.parametrize("names", [SIX[:3], SIX[3:]])
+def test_each_row_of_the_six_pack_fits_a_plain_esp32_as_the_manual_says(tmp_path, names):
+    parts = [
+        f"{name} = {{ {SCREEN.replace('19', cs)} }}"
+        for name, cs in zip(names, ("19", "21", "22"), strict=True)
+    ]
+    board = load(tmp_path, "\n".join(['chip = "esp32"', '[module.f]\ntype = "six-pack"', *parts]))
+    assert [it.driver for it in board.layout.devices] == ["screen"] * 3
