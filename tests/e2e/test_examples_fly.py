@@ -5,13 +5,17 @@ from contextlib import ExitStack
 
 import pytest
 
+from pitlink.bridge.daemon import Bridge
+from pitlink.bridge.status import Shown
 from pitlink.config.load import load_board
+from pitlink.link.hub import Hub
 from pitlink.parts.base import Motion
 from pitlink.parts.instruments import Instrument
-from pitlink.sims import dialects
+from pitlink.sims import connect, dialects
 from pitlink.testing import VirtualBoard
 from tests.config.test_shipped import SHIPPED, SNIPPETS, whole_file
 from tests.support.daemon import Daemon
+from tools.waiting import until
 
 pytestmark = pytest.mark.flightgear
 
@@ -23,6 +27,8 @@ EXAMPLES = {
     and name != "737-mcp.toml"
     and not re.search(r'control = "(MCDU1|/instrumentation/cdu)"', text)
 }
+# A virtual board has a serial port, and a joystick has none.
+FORCES = [name for name, text in EXAMPLES.items() if 'chip = "joystick"' in text]
 # Where the effect shows, for each target that is not a property.
 EFFECTS = {
     "kx165-1/COMknobKHZ": "/instrumentation/comm/frequencies/standby-mhz",
@@ -121,7 +127,7 @@ def properties_read(wiring):
     return {name for name in names if name.startswith("/")}
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in FORCES])
 def test_it_takes_effect_with_no_warning(name, flightgear, tmp_path):
     file = tmp_path / "example.toml"
     file.write_text(on_an_esp32(EXAMPLES[name]), encoding="utf-8")
@@ -163,3 +169,23 @@ def test_it_takes_effect_with_no_warning(name, flightgear, tmp_path):
         flightgear.wait_for("/sim/time/elapsed-sec", lambda it: it > now + 0.6 * bool(inputs))
     warnings = [line for line in bridge.lines if re.search("warning|error", line)]
     assert [line for line in warnings if "runs Nasal code" not in line] == []
+
+
+@pytest.mark.parametrize("name", FORCES)
+def test_every_force_gets_its_reading(name, flightgear, desk):
+    (file := desk.folder / "example.toml").write_text(EXAMPLES[name], encoding="utf-8")
+    board = load_board(file, dialects())
+    wiring = board.wiring("flightgear", "c172p", flightgear.version)
+    assert wiring.outputs and not wiring.inputs
+    assert [it for it in properties_read(wiring) if flightgear.node(it) is None] == []
+
+    def read():
+        shown = {name: it.value for event in desk.of(Shown) for name, it in event.states.items()}
+        return {name for name, value in shown.items() if value is not None}
+
+    desk.plug(name=board.device)
+    sim = connect("flightgear", flightgear.running.host, flightgear.running.port)
+    bridge = Bridge([board], [sim], Hub([board]))
+    bridge.listeners.append(desk.events.append)
+    with desk.loop.running(bridge.run()):
+        until(lambda: read() >= wiring.outputs.keys(), 60, "a reading for every force")
