@@ -1,10 +1,11 @@
 import gc
 import sys
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 
 _OURS = ("pitboard", "pitwire", "pitlink.link", "pitlink.wiring", "pitlink.sims")
 _CONTAINERS = ("builtins", "collections", "array")
-_CODE = (type, ModuleType, FunctionType, MethodType)
+# A generator that is caught between two steps refers to its code, which is no growth.
+_CODE = (type, ModuleType, FunctionType, MethodType, CodeType)
 
 
 def weight(*roots):
