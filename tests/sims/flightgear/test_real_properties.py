@@ -113,6 +113,32 @@ async def test_a_thousand_values_share_one_listener(flightgear):
     assert any(listeners_on(flightgear, paths[3]) == 0 for _ in range(20))
 
 
+@pytest.mark.parametrize("others", [0, 200], ids=["listened to", "packed"])
+async def test_a_property_that_is_removed_or_replaced_does_not_freeze(testbed, others):
+    top = f"/test/removed{others}"
+    paths = leaf, branch, swapped = [f"{top}/{name}/value" for name in ("leaf", "branch", "swap")]
+    rest = dict.fromkeys((f"{top}/other[{n + 1}]" for n in range(others)), 1)
+    testbed.set_all(dict.fromkeys(paths, 50) | rest)
+    async with flying(testbed, [*paths, *rest]) as pilot:
+        assert [pilot.values[path] for path in paths] == [50] * 3
+        # The old nodes are kept, since FlightGear can crash when it frees one that was listened to.
+        testbed.nasal(
+            f'var top = props.globals.getNode("{top}");'
+            f"globals.kept{others} = [];"
+            'foreach (var name; ["leaf", "branch", "swap"])'
+            f'    append(globals.kept{others}, top.getNode(name), top.getNode(name ~ "/value"));'
+            'foreach (var name; ["leaf/value", "branch", "swap"]) top.getNode(name).remove();'
+            f'setprop("{swapped}", 60);'
+        )
+        for path, value in {leaf: None, branch: None, swapped: 60}.items():
+            await pilot.reads(path, value)
+        assert testbed.node(branch) is None
+        for value in 150, 151:
+            testbed.set_all(dict.fromkeys(paths, value))
+            for path in paths:
+                await pilot.reads(path, value)
+
+
 def listeners_on(sim, path):
     sim.nasal(f'setprop("/test/count", props.globals.getNode("{path}").getAttribute("listeners"))')
     return sim.get("/test/count")

@@ -1,15 +1,17 @@
 # Runs inside FlightGear. On each frame it writes "SERIAL SLOT=VALUE ..." for what has changed.
-# Nasal's collector stops the sim, so a frame allocates only for values that changed.
+# Nasal's collector stops the sim, so a frame allocates for little but the values that changed.
 # Its nodes are left behind: removing one that a websocket has listened to can crash FlightGear.
 
 var QUIET_FRAMES = 120;
 var SWEPT_A_FRAME = 16;
+var LOOKED_UP_A_FRAME = 2;
 
 var home = props.globals.getNode(cmdarg().getValue("home"), 1);
 var (out, lease) = (home.getNode("changes", 1), home.getNode("lease", 1));
 var paths = split(" ", cmdarg().getValue("paths"));
 var (nodes, tags, last, changed_at, alarms, awake) = ([], [], [], [], [], []);
-var (get, none, frame, serial, swept) = (props._getValue, [], 0, 0, 0);
+var (get, none, frame, serial, swept, looked_up) = (props._getValue, [], 0, 0, 0, 0);
+var absent = props.Node.new();
 
 forindex (var i; paths) {
     append(nodes, props.globals.getNode(paths[i], 1)._g);
@@ -35,6 +37,16 @@ var doze = func(i) {
     return alarms[i] != nil;
 };
 
+# A node that has been removed keeps its last value, and another may have taken its path.
+var look_up = func(i) {
+    var node = props.globals.getNode(paths[i]);
+    if (node == nil) node = absent;
+    if (node.equals(nodes[i])) return;
+    wake(i);
+    nodes[i] = node._g;
+    changed_at[i] = frame;
+};
+
 var pack = func {
     var text = "";
     foreach (var i; awake) if (get(nodes[i], none) != last[i]) {
@@ -58,6 +70,10 @@ var each_frame = setlistener("/sim/signals/frame", func {
     for (var n = 0; n < SWEPT_A_FRAME; n += 1) {
         if ((swept += 1) == size(nodes)) swept = 0;
         if (get(nodes[swept], none) != last[swept]) wake(swept);
+    }
+    for (var n = 0; n < LOOKED_UP_A_FRAME; n += 1) {
+        if ((looked_up += 1) == size(nodes)) looked_up = 0;
+        look_up(looked_up);
     }
     pack();
     if (math.fmod(frame += 1, QUIET_FRAMES) != 0) return;

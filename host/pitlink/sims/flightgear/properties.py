@@ -11,6 +11,7 @@ from contextlib import suppress
 from pitlink.contract.actions import Value
 from pitlink.contract.notices import Notice, Severity
 from pitlink.sims.flightgear import messages
+from pitlink.sims.flightgear.audit import ListenerAudit
 from pitlink.sims.flightgear.channel import INTERVAL
 from pitlink.sims.flightgear.flight import PHASE_PATHS
 from pitlink.sims.flightgear.packer import Packer
@@ -35,6 +36,7 @@ class PropertyCache:
         self._unasked: set[str] = set()
         self._asked: set[str] = set()
         self._listening: set[str] = set()
+        self._audit = ListenerAudit(self.values)
         self._packer: Packer | None = None
         self._can_pack = True
         self._arranged = False
@@ -65,11 +67,14 @@ class PropertyCache:
         self._unasked.update(self.misses)
         self.misses = {}
 
-    def begin_round(self, retry: bool) -> None:
+    def begin_round(self, retry: bool, just_written: Set[str]) -> None:
+        """A `get` right after a write would show it even if the aircraft then takes it back."""
         self._asked, self._unasked = self._unasked, set()
         if retry:  # some nodes appear late
             self._asked.update(list(self.misses)[:RETRIES_A_ROUND])
         self.ask(self._asked)
+        audited = (self._listening & self.found) - PHASE_PATHS - just_written
+        self.ask(self._audit.begin_round(audited, take_more=retry))
         if self._packer:
             self._packer.renew()
 
@@ -79,6 +84,8 @@ class PropertyCache:
             if self.misses[path] == 1:
                 self._store({path: None})
         self._asked = set()
+        if gone := [path for path in self._audit.end_round() if self.values.get(path) is not None]:
+            self._store(dict.fromkeys(gone))
         if self._packer and (self._packer.broken or self._packer.never_started):
             self._can_pack = self._packer.started
             self.stop_packing()
@@ -95,7 +102,8 @@ class PropertyCache:
             self.misses.pop(path, None)
             self._unasked.discard(path)
             self._arranged = False
-        self._store({path: value})
+        if self._audit.is_news(path, value):
+            self._store({path: value})
 
     def stop_packing(self) -> None:
         if self._packer:

@@ -130,7 +130,7 @@ class Session:
         needs_model = bool(self._controls.wanted or self._indicated)
         if needs_model and not self._model.has_begun:
             properties.ask(PLACE_PATHS)
-        properties.begin_round(retry=number % RETRY_EVERY == 0)
+        properties.begin_round(number % RETRY_EVERY == 0, self._sender.undo_watch.paths)
         self._cdus.advance(self._live)
         await self._echo()
         waiting = self._queue.oldest, self._needing_model.oldest

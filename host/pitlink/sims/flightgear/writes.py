@@ -1,7 +1,7 @@
 """Actions on properties. All but a plain set are worked out inside the sim, so that they lose no
 step and cannot race the mouse."""
 
-from collections.abc import Mapping
+from collections.abc import KeysView, Mapping
 from dataclasses import dataclass
 
 from pitlink.contract.actions import Action, Adjust, Cycle, Set, Swap, Toggle, Value
@@ -54,6 +54,11 @@ class UndoWatch:
     def __init__(self, values: Mapping[str, Value | None]) -> None:
         self._values = values
         self._writes: dict[str, _Write] = {}
+
+    @property
+    def paths(self) -> KeysView[str]:
+        """Those whose last write has not been judged yet."""
+        return self._writes.keys()
 
     def wrote(self, action: Action) -> None:
         for path in paths_written(action):
