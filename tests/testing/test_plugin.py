@@ -176,3 +176,5 @@ def test_instruments_that_are_only_on_the_page_are_read(panel, sim):
     panel.wait_for("flight_altimeter", 450)
     panel.wait_for("flight_attitude", {"pitch": 0, "roll": -20})
     panel.wait_for("flight_heading", {"heading": 10, "bug": 0})
+    sim.set("/instrumentation/altimeter/indicated-altitude-ft", float("nan"))
+    panel.wait_for("flight_altimeter", None)

@@ -80,11 +80,13 @@ class _Face:
         return is_dark or all(math.dist(it, (255, 0, 0)) < 40 for it in corners)
 
     def direction(self, test: Callable[[float], bool]) -> float | None:
-        """The middle of the angles that pass a test."""
+        """The middle of the angles that pass a test. There is none if they lie far apart, as they
+        do when the face has the needle's colour."""
         angles = [math.radians(it / 4) for it in range(1440) if test(it / 4)]
-        if not angles:
+        across, up = sum(map(math.sin, angles)), sum(map(math.cos, angles))
+        if math.hypot(across, up) <= 0.9 * len(angles):
             return None
-        return math.degrees(math.atan2(sum(map(math.sin, angles)), sum(map(math.cos, angles))))
+        return math.degrees(math.atan2(across, up))
 
 
 def _needle(face: _Face, dial: Dial) -> float | None:

@@ -93,6 +93,15 @@ def test_the_users_picture_is_the_face(build, tmp_path):
     assert tmp_path / "face.png" in rig.board.board.files
 
 
+@pytest.mark.parametrize(("color", "shown"), [("white", None), ("red", 3)])
+def test_a_needle_is_read_only_where_it_stands_out_from_the_face(build, tmp_path, color, shown):
+    Image.new("RGB", (300, 300), "white").save(tmp_path / "face.png")
+    keys = f'range = [0, 10], picture = "face.png", needles = [{{ color = "{color}" }}]'
+    rig = lit(build, f"dial.it = {{ {SMALL}, {keys} }}")
+    settle(rig, it=3)
+    assert rig.board.read("it") == pytest.approx(shown, abs=0.05)
+
+
 def test_attitude_shows_sky_for_nose_up_and_needs_both_readings(build):
     rig = lit(build, f"attitude.it = {{ {SMALL} }}")
     settle(rig, **{"it.pitch": 0})

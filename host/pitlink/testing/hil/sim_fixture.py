@@ -80,7 +80,8 @@ class SimFixture(Observed):
         sim = self._tap.sim
         if isinstance(sim, Bench):
             self._loop.call(sim.put, {sim.dialect.reading(name): value})
-            self.wait_for(name, value)
+            # "Not a number" equals nothing, not even itself.
+            self.wait_for(name, value if value == value else lambda seen: seen != seen)
             return
         target = sim.dialect.target(name)
         if Way.SET not in target.ways:
