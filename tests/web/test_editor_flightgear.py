@@ -55,7 +55,7 @@ def test_controls_are_found_by_words_and_by_a_click_and_are_tried(open_page, fli
 
         editor.press("Click it in the sim")
         expect(editor.dialog).to_contain_text("Now go to FlightGear")
-        flightgear.command("property-toggle", property=NAV_LIGHTS)
+        flightgear.click(f'setprop("{NAV_LIGHTS}", 1)')
         expect(editor.dialog).to_contain_text("Choose one")
         editor.field("Matches").get_by_role("button").first.click()
         editor.save()

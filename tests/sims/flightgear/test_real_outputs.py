@@ -17,6 +17,7 @@ from pitlink.testing import VirtualBoard
 from tests.sims.flightgear.pilot import flying
 from tests.support.daemon import Daemon
 from tools.standins.flightgear.aircraft import tags, xml
+from tools.standins.flightgear.remote import MOUSE_BUTTON
 
 pytestmark = pytest.mark.flightgear
 
@@ -169,21 +170,48 @@ async def test_an_aircraft_on_this_computer_is_read_from_the_disk(testbed, monke
     assert read.controls and read.indicators and not read.faults
 
 
-# The mouse reports its button, and runs all of a control's bindings in the same frame.
-CLICK = """
-setprop("/devices/status/mice/mouse/button", 1);
-foreach (var script; [{}, 'setprop("/sim/sound/click", 1)'])
-    fgcommand("nasal", props.Node.new({{script: script}}));
-setprop("/devices/status/mice/mouse/button", 0);
-"""
+FLIP_BEACON, TUNE_UP = 'setprop("/in/beacon", !getprop("/in/beacon"))', "testbed.tune(1)"
 
 
-@pytest.mark.parametrize(
-    ("script", "name"),
-    [('setprop("/in/beacon", !getprop("/in/beacon"))', "Beacon"), ("testbed.tune(1)", "TuneUp")],
-)
+@pytest.mark.parametrize(("script", "name"), [(FLIP_BEACON, "Beacon"), (TUNE_UP, "TuneUp")])
 async def test_a_click_is_named_by_its_property_or_its_script(testbed, script, name):
     testbed.set_all({"/in/beacon": 0, "/in/tune": 0})
     sim = connect(testbed.host, testbed.port)
-    naming = sim.clicked(lambda: testbed.nasal(CLICK.format(json.dumps(script))))
+    naming = sim.clicked(lambda: testbed.click(script, 'setprop("/sim/sound/click", 1)'))
     assert [it.name for it in await asyncio.wait_for(naming, 60)] == [f"inputs/{name}"]
+
+
+async def named_after(testbed, *steps):
+    """Each step follows the last by half a second, from when the user is asked to click."""
+    testbed.set_all({"/in/beacon": 0, "/in/tune": 0})
+    asked = asyncio.Event()
+    naming = asyncio.create_task(connect(testbed.host, testbed.port).clicked(asked.set))
+    await asyncio.wait_for(asked.wait(), 60)
+    for step in steps:
+        await asyncio.to_thread(step)
+        await asyncio.sleep(0.5)
+    return [it.name for it in await asyncio.wait_for(naming, 30)]
+
+
+async def test_what_changes_by_itself_is_not_taken_for_a_click(testbed):
+    """The c172p's ADF has a timer that ticks, and that its knobs also set."""
+
+    def tick():
+        testbed.nasal(FLIP_BEACON)
+
+    on_nothing = testbed.click
+    steps = tick, on_nothing, tick, lambda: testbed.click(TUNE_UP, FLIP_BEACON)
+    assert await named_after(testbed, *steps) == ["inputs/TuneUp"]
+
+
+async def test_a_control_is_named_when_it_is_dragged_long_after_the_press(testbed):
+    def press():
+        testbed.set(MOUSE_BUTTON, True)
+
+    try:
+        names = await named_after(
+            testbed, press, *[lambda: None] * 4, lambda: testbed.nasal(FLIP_BEACON)
+        )
+    finally:
+        testbed.set(MOUSE_BUTTON, False)
+    assert names == ["inputs/Beacon"]

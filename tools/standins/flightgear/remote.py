@@ -37,6 +37,7 @@ COLD_AND_DARK = {
     "/fdm/jsbsim/atmosphere/gust-down-fps": 0,
 }
 RUNNING = "/engines/active-engine/running"
+MOUSE_BUTTON = "/devices/status/mice/mouse/button"
 
 
 class RealSim(PropertyTree):
@@ -79,6 +80,15 @@ class RealSim(PropertyTree):
 
     def nasal(self, script: str) -> None:
         self.command("nasal", script=script)
+
+    def click(self, *scripts: str) -> None:
+        """The mouse reports its button, and runs all of a control's bindings in the same frame."""
+        self.nasal(
+            f'setprop("{MOUSE_BUTTON}", 1);'
+            f"foreach (var script; {json.dumps(scripts)})"
+            '    fgcommand("nasal", props.Node.new({script: script}));'
+            f'setprop("{MOUSE_BUTTON}", 0);'
+        )
 
     def set_all(self, values: Mapping[str, object]) -> None:
         plain = {path: int(it) if type(it) is bool else it for path, it in values.items()}

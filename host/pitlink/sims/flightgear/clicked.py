@@ -1,7 +1,8 @@
 """Tells which cockpit control the user works. FlightGear does not say, so this goes by the
-properties that change and the scripts that run."""
+properties that change and the scripts that run when the mouse is used."""
 
 import asyncio
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence, Set
@@ -17,13 +18,19 @@ from pitlink.sims.flightgear.listing import Entry, Listing
 from pitlink.sims.flightgear.offers import Offer
 from pitlink.sims.flightgear.packer import Packer
 
-QUIET_SECONDS = 0.7
-"""What changes in this time, before the user is asked to click, changes by itself."""
+QUIET_SECONDS = 1.2
+"""The time before the user is asked to click, in which every clock that shows seconds ticks."""
+RESTLESS_SECONDS = 3.0
+"""What has changed by itself is no clue for this long."""
+SLOWEST_EFFECT_SECONDS = 1.0
+"""What changes later than this after the mouse was used has changed by itself."""
 AFTER_CLICK_SECONDS = 0.4
 MOST_NAMED = 8
 _CLOSE = 0.6
 """The share of the best score that another control needs, to be named as well."""
 _ROUND = 0.05
+_MOUSE_USES = "/sim/pitlink/mouse-uses"
+"""It is packed with the other properties, so that it never arrives after a click's changes."""
 _SCRIPT = files(__package__).joinpath("clicked.nas").read_text(encoding="utf-8")
 
 Clue = tuple[str, str]
@@ -65,7 +72,7 @@ async def clicked(channel: Channel, listing: Listing, on_ready: Callable[[], Non
     paths = {name for _, clues in entries for kind, name in clues if kind == "property"}
     if not entries:
         raise ValueError("This aircraft has nothing to click")
-    packer = Packer(channel.send, dict.fromkeys(sorted(paths) or ["/sim/aircraft"], 0))
+    packer = Packer(channel.send, dict.fromkeys([*sorted(paths), _MOUSE_USES], 0))
     home = packer.output.rpartition("/")[0]
     seen: set[Clue] = set()
 
@@ -77,25 +84,32 @@ async def clicked(channel: Channel, listing: Listing, on_ready: Callable[[], Non
         elif path == f"{home}/scripts" and value:
             seen.update(map(_script, str(value).split(home)))
 
-    async def watch(seconds: float) -> None:
+    async def watch(seconds: float) -> set[Clue]:
+        seen.clear()
         until = time.monotonic() + seconds
         while time.monotonic() < until or not packer.started:
             if packer.never_started:
                 raise ValueError("FlightGear is still loading. Try again when it is flying")
             packer.renew()
             await asyncio.gather(channel.echo(), asyncio.sleep(_ROUND))
+        return set(seen)
 
     channel.on_value = note
     channel.send(messages.about("addListener", f"{home}/scripts"))
-    channel.send(messages.command("nasal", {"script": _SCRIPT, "home": home, "separator": home}))
+    args = {"script": _SCRIPT, "home": home, "separator": home, "uses": _MOUSE_USES}
+    channel.send(messages.command("nasal", args))
     try:
-        await watch(QUIET_SECONDS)
-        restless = set(seen)
+        changed_at = dict.fromkeys(await watch(QUIET_SECONDS), time.monotonic())
+        used_at = -math.inf
         on_ready()
-        while not (seen - restless and likeliest(entries, seen - restless)):
-            await watch(_ROUND)
-        await watch(AFTER_CLICK_SECONDS)
-        return likeliest(entries, seen - restless)
+        while True:
+            found, now = await watch(_ROUND), time.monotonic()
+            if ("property", _MOUSE_USES) in found:
+                used_at = now
+            restless = {clue for clue, at in changed_at.items() if now - at < RESTLESS_SECONDS}
+            if now - used_at < SLOWEST_EFFECT_SECONDS and likeliest(entries, found - restless):
+                return likeliest(entries, (found | await watch(AFTER_CLICK_SECONDS)) - restless)
+            changed_at |= dict.fromkeys(found, now)
     finally:
         packer.stop()
         with suppress(OSError):
