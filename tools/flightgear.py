@@ -9,18 +9,21 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 HOST = "127.0.0.1"
 START_TIMEOUT = 400.0
+NAVIGATION_CACHES = Path(__file__).parents[1] / ".tools/navigation-caches"
+"""FlightGear takes 20 s to build one in an empty home, and builds it anew if it is out of date."""
 _SWITCHED_OFF = (
     "terrasync real-weather-fetch sentry ai-traffic ai-models sound splash-screen clouds clouds3d "
     "random-objects random-vegetation random-buildings save-on-exit"
@@ -76,6 +79,17 @@ def _service(*command: str) -> Iterator[str]:
             process.terminate()
 
 
+def _keep_navigation_cache(home: Path) -> None:
+    for cache in home.glob("navdata*.cache"):
+        if not (kept := NAVIGATION_CACHES / cache.name).exists():
+            # Another FlightGear may be starting, and must not find half a file.
+            with tempfile.TemporaryDirectory(dir=NAVIGATION_CACHES) as folder:
+                copy = Path(folder, cache.name)
+                with closing(sqlite3.connect(cache)) as live, closing(sqlite3.connect(copy)) as new:
+                    live.backup(new)
+                copy.replace(kept)
+
+
 def find_fgfs() -> str | None:
     """None unless what it needs to run without a screen is there too."""
     fgfs = shutil.which("fgfs") or shutil.which("fgfs", path="/usr/games")
@@ -90,6 +104,9 @@ def launch(*arguments: str, port: int | None = None, wait: bool = True) -> Itera
     port = port or free_port()
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pitlink-fgfs-")))
+        NAVIGATION_CACHES.mkdir(parents=True, exist_ok=True)
+        for cache in NAVIGATION_CACHES.glob("*.cache"):
+            shutil.copy(cache, home)
         display = stack.enter_context(_service("Xvfb", "-displayfd", "1", "-nolisten", "tcp"))
         bus = stack.enter_context(_service("dbus-daemon", "--session", "--print-address"))
         places = {"FG_HOME": str(home), "DISPLAY": f":{display}", "DBUS_SESSION_BUS_ADDRESS": bus}
@@ -106,6 +123,7 @@ def launch(*arguments: str, port: int | None = None, wait: bool = True) -> Itera
         running = Running(HOST, port, process, log)
         if wait:
             running.wait_until_ready()
+            _keep_navigation_cache(home)
         yield running
 
 
