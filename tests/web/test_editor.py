@@ -343,6 +343,18 @@ flightgear = "/lights/beacon"
 """
 
 
+def test_ones_own_save_is_no_conflict_before_the_file_has_been_read_again(page, path):
+    editor = Editor(page, "battery")
+    page.route("**/binding/read", lambda _: None)  # These get no answer.
+    editor.toml.fill("/controls/pump")
+    editor.save()
+    editor.save()
+    assert path.read_text() == PANEL.replace("/controls/battery", "/controls/pump")
+    editor.toml.fill("/lights/beacon")
+    editor.save()
+    assert path.read_text() == PANEL.replace("/controls/battery", "/lights/beacon")
+
+
 def test_a_control_of_a_module_is_wired_anew_in_the_boards_own_file(page, path, daemon):
     (module := path.with_name("lights.toml")).write_text(MODULE)
     write(path, daemon, used := PANEL + '\n[module.roof]\ntype = "lights.toml"\nlamp = 27\n')

@@ -44,6 +44,8 @@ class Editor {
   #saving = false;
   /** The last save's message, and the state of the files that it speaks of. */
   #saved = null;
+  /** `{sim, aircraft, toml}` of the last save, until the file has been read again. */
+  #written = null;
 
   constructor(id, channel) {
     Object.assign(this, { id, channel });
@@ -77,6 +79,11 @@ class Editor {
 
   get #inFile() {
     return this.#simInfo.bindings.find((it) => it.aircraft === this.#aircraft) ?? UNWIRED;
+  }
+
+  get #latestToml() {
+    const isWritten = this.#written?.sim === this.#sim && this.#written.aircraft === this.#aircraft;
+    return (isWritten ? this.#written : this.#inFile).toml;
   }
 
   get #draftsId() {
@@ -115,7 +122,7 @@ class Editor {
     if (file instanceof Error) return;
     const shown = this.#file && this.#inFile.toml;
     const isNews = JSON.stringify(file) !== JSON.stringify(this.#file);
-    this.#file = file;
+    [this.#file, this.#written] = [file, null];
     if (shown === null) return this.#begin();
     if (isNews) this.#drawChoices();
     if (this.#draft || shown === this.#inFile.toml) return this.#try();
@@ -224,7 +231,7 @@ class Editor {
   }
 
   #edited(inFields) {
-    const base = this.#draft?.base ?? this.#inFile.toml;
+    const base = this.#draft?.base ?? this.#latestToml;
     this.#keep({ base, toml: this.#toml.value, entries: inFields ? this.#fields.entries : null });
     this.#outcome.replaceChildren();
     this.#stopTrying();
@@ -232,7 +239,7 @@ class Editor {
   }
 
   get #request() {
-    const { toml, entries } = this.#draft ?? { toml: this.#inFile.toml, entries: null };
+    const { toml, entries } = this.#draft ?? { toml: this.#latestToml, entries: null };
     return { control: this.id, channel: this.#file.channel, sim: this.#sim, aircraft: this.#aircraft, toml, entries };
   }
 
@@ -260,7 +267,7 @@ class Editor {
     if (tried) return this.#findings.append(...lines("warning", doubts), ...lines("faint", doubts.length ? [] : [`${tried} has all that this names.`]));
     if (this.#draft?.entries) this.#toml.value = toml;
     else if (this.#draft) this.#fields.show(this.#simInfo.form, entries, this.#file.is_output);
-    if (toml === this.#inFile.toml) this.#sameAsFile = this.#draft;
+    if (toml === this.#latestToml) this.#sameAsFile = this.#draft;
     this.#fields.showUsed(used);
     this.#preview.hidden = true;
     const idle = toml && obstacle ? [`This cannot act now: ${obstacle}.`] : [];
@@ -281,6 +288,7 @@ class Editor {
     this.#outcome.replaceChildren(...lines("faint", ["Saving…"]));
     try {
       const saved = await call("/binding/save", { ...request, base: draft?.base ?? request.toml, ...more });
+      this.#written = { ...request, toml: saved.toml };
       const isShown = request.sim === this.#sim && request.aircraft === this.#aircraft;
       // The user may have typed on while it was being saved.
       this.#keep(isShown && this.#draft !== draft ? this.#draft && { ...this.#draft, base: saved.toml } : null, [request.sim, request.aircraft]);
