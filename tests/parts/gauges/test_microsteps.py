@@ -76,11 +76,20 @@ def test_late_microsteps_are_made_up_a_quarter_of_a_full_step_at_a_time(build):
     assert settle(rig, "it") == 2400
     times = [at for at, step in rig.board.history("it") if 600 <= step <= 1800]
     assert 1200e6 / (times[-1] - times[0]) == pytest.approx(3000, rel=0.01)
-    assert min(b - a for a, b in zip(times, times[5:], strict=False)) > 300
+    # Within one tick, steps are 6 µs apart.
+    assert min(b - a for a, b in zip(times, times[4:], strict=False)) > 4 * 6
     # The virtual board charges a pass for each empty poll, and so two while a heartbeat's bytes
     # are still on the line. At most two heartbeats come in this time.
     *gaps, _, longest = sorted(b - a for a, b in pairwise(times))
     assert max(gaps) < 1500 and longest < 2500
+
+
+def test_no_more_than_half_a_full_step_comes_at_once_after_a_long_delay(build):
+    rig = build(SIXTEENTHS + "speed = 3000\nsmooth_ms = 20", pass_us=4000)
+    rig.show(it=2400)
+    assert settle(rig, "it") == 2400
+    times = [at for at, step in rig.board.history("it") if 600 <= step <= 1800]
+    assert min(b - a for a, b in zip(times, times[8:], strict=False)) > 300
 
 
 def test_the_model_cannot_follow_microsteps_that_come_too_fast(build):
