@@ -1,7 +1,6 @@
 """The virtual board bears out what `check` says of a board's speed, with every output busy
 and the firmware's Python charged for."""
 
-import random
 from collections import defaultdict
 from itertools import pairwise
 
@@ -25,7 +24,6 @@ BOARDS = {
 
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_estimates_are_met_and_are_not_idle_boasts(build, board):
-    random.seed(0)  # the session's number shapes the host's frames, and so the timing
     rig = build(BOARDS[board], chip=fullest.CHIP, counted=True)
     promised = estimate(rig.layout, MCUS[fullest.CHIP].counters)
     busy.start_displays(rig)

@@ -1,6 +1,5 @@
 """256 inputs, 8 knobs, 128 lamps, 8 digit modules, 2 LCDs, an OLED and 4 gauges, all at once."""
 
-import random
 import time
 from contextlib import contextmanager
 
@@ -64,7 +63,6 @@ def work_everything(rig):
 
 
 def test_every_input_is_scanned_within_20_ms(build):
-    random.seed(0)  # the session's number shapes the host's frames, and so the timing
     rig = build(fullest.tables(), chip=fullest.CHIP)
     longest_scan_ms = busy.watch_scans(rig)
     work_everything(rig)
